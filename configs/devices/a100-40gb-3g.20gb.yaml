@@ -1,0 +1,5 @@
+version: 1
+extends: a100-40gb
+product: NVIDIA A100-SXM4-40GB MIG 3g.20gb
+sms: {value: 42, basis: published, source: public nvidia-smi mig -lgip output}
+capacity: {value: 19968 MiB, high: 20096 MiB, basis: published, source: public nvidia-smi mig -lgip output}

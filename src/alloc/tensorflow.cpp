@@ -1,0 +1,60 @@
+// How TensorFlow sizes its BFC pool, from gpu_device.cc.
+#include <fmt/format.h>
+
+#include "alloc/bfc.hpp"
+#include "core/quantity.hpp"
+
+namespace vramplan::alloc {
+namespace {
+
+// Not measured. JAX, which shares the runtime, is the low bound, and PyTorch with the same libraries loaded the rest.
+constexpr Overhead kTensorFlowOverhead{222 * kMiB, 32 * kMiB, 344 * kMiB, "inferred from JAX and PyTorch on an H100"};
+
+enum class TensorFlowBackend { bfc, cuda_malloc, cuda_malloc_async };
+constexpr Words<TensorFlowBackend, 3> kTensorFlowBackends{"allocator", {"bfc", "cuda_malloc", "cuda_malloc_async"}};
+
+bool parse_exact_bool(std::string_view text) {
+  if (text == "true" || text == "false") return text == "true";
+  throw InputError(fmt::format("TensorFlow takes exactly true or false, not '{}'", text));
+}
+
+// What TensorFlow leaves for the libraries.
+Bytes system_reserve(Bytes free, int compute_major) {
+  if (free < 2 * kGiB) return 225 * kMiB;
+  return (compute_major <= 6 ? 500 : compute_major == 7 ? 1050 : compute_major == 8 ? 1536 : 1800) * kMiB;
+}
+
+}  // namespace
+
+Recipe tensorflow_recipe(Options& options) {
+  const std::optional<double> fraction = options.setting("memory_fraction", parse_fraction);
+  const std::optional<Bytes> limit = options.setting("limit", parse_size);
+  const std::optional<Bytes> kept = options.variable({"TF_DEVICE_MIN_SYS_MEMORY_IN_MB"}, parse_mebibytes);
+  const bool growth_in_code = options.setting("allow_growth", parse_flag).value_or(false);
+  const BfcConfig base{
+      .growth = options.variable({"TF_FORCE_GPU_ALLOW_GROWTH"}, parse_exact_bool).value_or(growth_in_code),
+      .grabs_unused_gpus = true,
+      .collects_garbage = options.variable({"TF_ENABLE_GPU_GARBAGE_COLLECTION"}, parse_exact_bool).value_or(true)};
+  const auto backend =
+      options.variable({"TF_GPU_ALLOCATOR"}, [](std::string_view text) { return kTensorFlowBackends.parse(text); });
+
+  const auto make = [=](Upstream& upstream, int compute_major) {
+    if (backend == TensorFlowBackend::cuda_malloc) return make_cuda(upstream);
+    if (backend == TensorFlowBackend::cuda_malloc_async) return make_cuda_async(upstream, kLargestSize);
+    BfcConfig config = base;
+    if (limit) {
+      config.limit = round_down(*limit, kMiB);
+    } else if (fraction && !kept) {
+      config.limit = share_of(*fraction, upstream.total_memory());
+    } else {
+      const Bytes free = upstream.free_memory();
+      const Bytes reserve = kept && *kept <= free ? *kept : system_reserve(free, compute_major);
+      config.limit = reserve < free ? free - reserve : free;
+      config.limit_is_the_card = true;
+    }
+    return make_bfc(upstream, config);
+  };
+  return {.make = make, .title = "TensorFlow", .opens_every_gpu = true, .overhead = kTensorFlowOverhead};
+}
+
+}  // namespace vramplan::alloc

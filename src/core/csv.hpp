@@ -1,0 +1,48 @@
+#pragma once
+
+#include <optional>
+#include <string_view>
+#include <vector>
+
+#include "core/error.hpp"
+
+namespace vramplan {
+
+// Walks a table with a header, a row at a time. Blank rows and `#` comments are passed over. Cells are trimmed and may
+// be quoted, but hold no line break.
+class CsvReader {
+ public:
+  // The header is the first row with a cell named `key_column`; it also shows whether commas, semicolons or tabs
+  // separate the cells.
+  CsvReader(SourcePtr source, std::string_view key_column);
+
+  [[nodiscard]] std::optional<std::size_t> find_column(std::string_view name) const;
+  [[nodiscard]] std::size_t column(std::string_view name) const;
+
+  // The comments passed so far, without their `#`.
+  [[nodiscard]] const std::vector<std::pair<std::string_view, Position>>& comments() const { return comments_; }
+
+  bool next_row();
+
+  // Empty past the end of a short row.
+  [[nodiscard]] std::string_view cell(std::size_t column) const;
+  [[nodiscard]] std::string_view operator[](std::string_view name) const { return cell(column(name)); }
+  [[nodiscard]] Position position(std::size_t column) const;
+  [[nodiscard]] int line_number() const { return line_number_; }
+
+ private:
+  bool next_line();
+  void split_line();
+
+  SourcePtr source_;
+  std::string_view rest_;
+  std::string_view line_;
+  int line_number_ = 0;
+  char separator_ = ',';
+  std::vector<std::string> header_;
+  Position header_position_;
+  std::vector<std::string_view> cells_;
+  std::vector<std::pair<std::string_view, Position>> comments_;
+};
+
+}  // namespace vramplan

@@ -1,0 +1,71 @@
+#pragma once
+
+#include <memory>
+#include <stdexcept>
+#include <string>
+#include <utility>
+
+namespace vramplan {
+
+// A file's text, or a flag's value, kept so that an error can quote it.
+struct Source {
+  std::string name;
+  std::string text;
+};
+using SourcePtr = std::shared_ptr<const Source>;
+
+SourcePtr make_source(std::string name, std::string text);
+
+struct Position {
+  SourcePtr source;  // null where there is nothing to point at
+  int line = 1;      // both count from 1; a column is a byte
+  int column = 1;
+
+  [[nodiscard]] Position advanced(std::size_t bytes) const { return {source, line, column + static_cast<int>(bytes)}; }
+};
+
+// The start of a value given on the command line.
+Position flag_position(std::string flag, std::string value);
+
+// The text of the line that a position is on.
+std::string_view line_at(const Position& position);
+
+// Bad input or usage: exit code 2.
+class InputError : public std::runtime_error {
+ public:
+  explicit InputError(const std::string& message, std::string hint = {});
+  InputError(Position position, const std::string& message, std::string hint = {});
+
+  // For errors raised by code that knows no position. One that is already set stays.
+  void locate(const Position& position);
+
+  [[nodiscard]] const std::string& hint() const { return hint_; }
+
+  // File, line, message, the quoted line with a caret, and the hint.
+  [[nodiscard]] std::string describe() const;
+
+ private:
+  Position position_;
+  std::string hint_;
+};
+
+InputError overflow_error();
+
+// Runs `action`, and gives `position` to an InputError that has none.
+template <typename Action>
+decltype(auto) located(const Position& position, Action&& action) {
+  try {
+    return std::forward<Action>(action)();
+  } catch (InputError& error) {
+    error.locate(position);
+    throw;
+  }
+}
+
+// No usable GPU: exit code 3.
+class GpuError : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+}  // namespace vramplan

@@ -1,0 +1,112 @@
+#include "core/files.hpp"
+
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include <array>
+#include <cerrno>
+#include <cstdio>
+#include <filesystem>
+#include <memory>
+
+#include "core/text.hpp"
+
+namespace vramplan {
+namespace {
+
+namespace fs = std::filesystem;
+
+struct CloseFile {
+  void operator()(std::FILE* file) const { static_cast<void>(std::fclose(file)); }
+};
+using File = std::unique_ptr<std::FILE, CloseFile>;
+
+InputError file_error(std::string_view action, const std::string& path, int code = errno) {
+  return InputError(fmt::format("cannot {} '{}': {}", action, path, std::generic_category().message(code)));
+}
+
+bool put(std::FILE* file, std::string_view text) {
+  return std::fwrite(text.data(), 1, text.size(), file) == text.size() && std::fflush(file) == 0;
+}
+
+bool is_standard_output(const std::string& path) { return path.empty() || path == "-"; }
+
+// A device or a pipe, such as /dev/null, is written to and never replaced.
+bool is_stream(const std::string& path) {
+  std::error_code ignored;
+  return fs::is_other(path, ignored);
+}
+
+// Through any links, so that a link stays a link.
+fs::path final_target(const std::string& path) {
+  std::error_code error;
+  fs::path target = fs::weakly_canonical(fs::absolute(path), error);
+  if (error) throw file_error("write", path, error.value());
+  return target;
+}
+
+}  // namespace
+
+SourcePtr read_source(const std::string& path, Bytes limit) {
+  const bool standard_input = path == "-";
+  const File opened(standard_input ? nullptr : std::fopen(path.c_str(), "rb"));
+  std::FILE* file = standard_input ? stdin : opened.get();
+  if (file == nullptr) throw file_error("read", path);
+
+  std::error_code not_regular;
+  const std::uintmax_t known_size = fs::file_size(path, not_regular);
+  bool too_large = !not_regular && known_size > static_cast<std::uintmax_t>(limit);
+  std::string text;
+  std::array<char, 1 << 16> chunk{};
+  while (!too_large && std::feof(file) == 0) {
+    text.append(chunk.data(), std::fread(chunk.data(), 1, chunk.size(), file));
+    if (std::ferror(file) != 0) throw file_error("read", path);
+    too_large = std::ssize(text) > limit;
+  }
+  if (too_large) throw InputError(fmt::format("'{}' is larger than the limit of {}", path, format_exact(limit)));
+  if (text.starts_with("\xEF\xBB\xBF")) text.erase(0, 3);
+  return make_source(standard_input ? "<stdin>" : path, std::move(text));
+}
+
+void check_writable(const std::string& path) {
+  if (is_standard_output(path) || is_stream(path)) return;
+  const fs::path target = final_target(path);
+  if (fs::is_directory(target)) throw file_error("write", path, EISDIR);
+  if (fs::exists(target) && access(target.c_str(), W_OK) != 0) throw file_error("write", path);
+  if (access(target.parent_path().c_str(), W_OK) != 0) throw file_error("write", path);
+}
+
+void write_output(const std::string& path, std::string_view text) {
+  if (is_standard_output(path)) {
+    if (!put(stdout, text)) throw file_error("write", "standard output");
+    return;
+  }
+  if (is_stream(path)) {
+    const File stream(std::fopen(path.c_str(), "wb"));
+    if (!stream || !put(stream.get(), text)) throw file_error("write", path);
+    return;
+  }
+  check_writable(path);
+  const fs::path target = final_target(path);
+  const fs::path draft = target.parent_path() / fmt::format(".vramplan-{}.tmp", getpid());
+  const File file(std::fopen(draft.c_str(), "wbx"));
+  if (!file) throw file_error("write", path);
+  std::error_code ignored;
+  if (fs::exists(target)) fs::permissions(draft, fs::status(target).permissions(), ignored);
+  if (!put(file.get(), text) || fsync(fileno(file.get())) != 0 || std::rename(draft.c_str(), target.c_str()) != 0) {
+    const int cause = errno;
+    fs::remove(draft, ignored);
+    throw file_error("write", path, cause);
+  }
+}
+
+bool is_file(const std::string& path) {
+  std::error_code ignored;
+  return path == "-" || (fs::exists(path, ignored) && !fs::is_directory(path, ignored));
+}
+
+std::string beside(const std::string& file, const std::string& path) {
+  return (fs::path(file).parent_path() / path).string();
+}
+
+}  // namespace vramplan

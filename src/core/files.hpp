@@ -1,0 +1,25 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "core/bytes.hpp"
+#include "core/error.hpp"
+
+namespace vramplan {
+
+// A whole file, or standard input for `-`, less any UTF-8 byte order mark. One over `limit` is refused.
+SourcePtr read_source(const std::string& path, Bytes limit);
+
+// Replaces the file in one move: on any failure the old one is untouched. Empty or `-` is standard output.
+void write_output(const std::string& path, std::string_view text);
+
+// Throws what write_output would, so that long work is not done for nothing.
+void check_writable(const std::string& path);
+
+bool is_file(const std::string& path);
+
+// `path` as meant by the file that names it.
+std::string beside(const std::string& file, const std::string& path);
+
+}  // namespace vramplan

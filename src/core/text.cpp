@@ -1,0 +1,127 @@
+#include "core/text.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cctype>
+#include <cmath>
+#include <numeric>
+
+namespace vramplan {
+namespace {
+
+constexpr std::size_t kLongestCompared = 64;
+constexpr std::size_t kMostListed = 24;
+
+// Edits between two words; swapping neighbours counts as one.
+std::size_t edit_distance(std::string_view a, std::string_view b) {
+  std::vector<std::size_t> before_last(b.size() + 1);
+  std::vector<std::size_t> last(b.size() + 1);
+  std::vector<std::size_t> row(b.size() + 1);
+  std::iota(row.begin(), row.end(), 0);
+  for (std::size_t i = 1; i <= a.size(); ++i) {
+    std::swap(before_last, last);
+    std::swap(last, row);
+    row[0] = i;
+    for (std::size_t j = 1; j <= b.size(); ++j) {
+      row[j] = std::min({last[j] + 1, row[j - 1] + 1, last[j - 1] + (a[i - 1] == b[j - 1] ? 0 : 1)});
+      if (i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1]) {
+        row[j] = std::min(row[j], before_last[j - 2] + 1);
+      }
+    }
+  }
+  return row.back();
+}
+
+}  // namespace
+
+std::string_view trim(std::string_view text) {
+  constexpr std::string_view kSpace = " \t\r\n";
+  const std::size_t start = text.find_first_not_of(kSpace);
+  if (start == std::string_view::npos) return text.substr(0, 0);
+  return text.substr(start, text.find_last_not_of(kSpace) - start + 1);
+}
+
+std::string to_lower(std::string_view text) {
+  std::string lower(text);
+  for (char& c : lower) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
+  return lower;
+}
+
+std::vector<std::string_view> split(std::string_view text, char separator) {
+  std::vector<std::string_view> pieces;
+  std::size_t start = 0;
+  int depth = 0;
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    if (text[at] == '(' || text[at] == '[') ++depth;
+    if (text[at] == ')' || text[at] == ']') --depth;
+    if (text[at] != separator || depth > 0) continue;
+    pieces.push_back(trim(text.substr(start, at - start)));
+    start = at + 1;
+  }
+  pieces.push_back(trim(text.substr(start)));
+  return pieces;
+}
+
+std::string join(const Names& pieces, std::string_view separator) {
+  return fmt::format("{}", fmt::join(pieces, separator));
+}
+
+std::string printable(std::string_view text) {
+  std::string safe(text);
+  std::replace_if(
+      safe.begin(), safe.end(), [](unsigned char c) { return std::iscntrl(c) != 0; }, ' ');
+  return safe;
+}
+
+std::size_t display_width(std::string_view text) {
+  return static_cast<std::size_t>(
+      std::count_if(text.begin(), text.end(), [](unsigned char c) { return (c & 0xC0U) != 0x80U; }));
+}
+
+std::string with_commas(std::int64_t number) {
+  std::string digits = std::to_string(number);
+  const std::size_t sign = number < 0 ? 1 : 0;
+  for (std::size_t end = digits.size(); end > sign + 3; end -= 3) digits.insert(end - 3, ",");
+  return digits;
+}
+
+std::string format_bytes(Bytes bytes) {
+  const auto in = [bytes](Bytes unit) { return static_cast<double>(bytes) / static_cast<double>(unit); };
+  const Bytes size = std::abs(bytes);
+  if (size >= kTiB) return fmt::format("{:.2f} TiB", in(kTiB));
+  if (size >= kGiB) return fmt::format("{:.2f} GiB", in(kGiB));
+  if (size >= kMiB) return fmt::format("{:.1f} MiB", in(kMiB));
+  if (size >= kKiB) return fmt::format("{:.1f} KiB", in(kKiB));
+  return fmt::format("{} B", bytes);
+}
+
+std::string format_exact(Bytes bytes) {
+  if (bytes != 0 && bytes % kGiB == 0) return with_commas(bytes / kGiB) + " GiB";
+  if (bytes != 0 && bytes % kMiB == 0) return with_commas(bytes / kMiB) + " MiB";
+  return with_commas(bytes) + " B";
+}
+
+std::string plural(Count count, std::string_view noun) {
+  return fmt::format("{} {}{}", with_commas(count), noun, count == 1 ? "" : noun.ends_with('s') ? "es" : "s");
+}
+
+std::string suggest(std::string_view given, const Names& choices) {
+  const std::string wanted = to_lower(given.substr(0, kLongestCompared));
+  const std::string* nearest = nullptr;
+  std::size_t least = wanted.size() / 3 + 2;
+  for (const std::string& choice : choices) {
+    const std::string candidate = to_lower(choice.substr(0, kLongestCompared));
+    std::size_t distance = edit_distance(wanted, candidate);
+    if (wanted.size() >= 3 && candidate.find(wanted) != std::string::npos)
+      distance = std::min<std::size_t>(distance, 2);
+    if (distance >= least || distance >= std::max(wanted.size(), candidate.size())) continue;
+    least = distance;
+    nearest = &choice;
+  }
+  if (nearest != nullptr) return fmt::format("did you mean '{}'?", *nearest);
+  if (choices.empty() || choices.size() > kMostListed) return {};
+  return "expected one of: " + join(choices, ", ");
+}
+
+}  // namespace vramplan

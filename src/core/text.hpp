@@ -1,0 +1,34 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/bytes.hpp"
+
+namespace vramplan {
+
+using Names = std::vector<std::string>;
+
+std::string_view trim(std::string_view text);
+std::string to_lower(std::string_view text);
+
+// Trimmed pieces. A separator inside brackets does not split.
+std::vector<std::string_view> split(std::string_view text, char separator);
+std::string join(const Names& pieces, std::string_view separator);
+
+// Control characters become spaces, so that users' text cannot break a line or drive a terminal.
+std::string printable(std::string_view text);
+
+// The number of UTF-8 characters.
+std::size_t display_width(std::string_view text);
+
+std::string with_commas(std::int64_t number);            // 14,336
+std::string format_bytes(Bytes bytes);                   // 526.8 MiB
+std::string format_exact(Bytes bytes);                   // 2 MiB, or 1,170 B where no unit divides it
+std::string plural(Count count, std::string_view noun);  // 1 block, 2 blocks
+
+// "did you mean 'x'?", or the list of choices when none is close.
+std::string suggest(std::string_view given, const Names& choices);
+
+}  // namespace vramplan

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "core/event.hpp"
+
+namespace vramplan {
+
+enum class TraceLevel {
+  requests,  // what the program asked its allocator for
+  driver,    // what a pool asked the driver for; never pooled again
+};
+inline constexpr Words<TraceLevel, 2> kTraceLevels{"trace level", {"requests", "driver"}};
+
+enum class TraceOp { alloc, free, release, sync };
+inline constexpr Words<TraceOp, 4> kTraceOps{"op", {"alloc", "free", "release", "sync"}};
+
+struct TraceRow {
+  TraceOp op = TraceOp::sync;
+  int line = 0;
+  std::string_view id;
+  BlockId block{};  // stands for `id`, which is checked: a free always follows its alloc
+  int stream = 0;
+  Bytes bytes = 0;
+};
+
+struct Trace {
+  SourcePtr source;  // holds the text of the ids
+  TraceLevel level = TraceLevel::requests;
+  std::optional<Bytes> free_bytes;  // on the card before the first row, where the trace says
+  std::vector<TraceRow> rows;
+  std::size_t block_count = 0;
+};
+
+inline constexpr int kMostStreams = 4096;
+
+}  // namespace vramplan

@@ -1,0 +1,25 @@
+#pragma once
+
+#include "device/profile.hpp"
+
+// The cards in configs/devices, which are built into the binary.
+namespace vramplan::device {
+
+std::vector<Profile> catalogue();
+
+// The whole cards, without MIG slices.
+std::vector<Profile> whole_cards();
+
+// Those that nvidia-smi calls `product`, or may have cut short to it with "...". Several cards may share a name.
+std::vector<Profile> cards_named(std::string_view product);
+
+// By catalogue name, or by a product name that only one card has. Throws with the nearest name.
+Profile find_card(std::string_view name);
+
+// What `--device` means: a card, a profile's file, or every card sold with a size, each with any `:k=v` applied.
+std::vector<Profile> select_cards(std::string_view text, const Position& position);
+
+// Fills in the limits that follow from the compute capability, where the profile lacks them.
+void add_architecture(Profile& profile);
+
+}  // namespace vramplan::device

@@ -1,0 +1,97 @@
+#include "device/node.hpp"
+
+#include <fmt/format.h>
+
+#include <filesystem>
+#include <map>
+
+#include "core/files.hpp"
+#include "core/quantity.hpp"
+#include "device/catalogue.hpp"
+#include "yaml/reader.hpp"
+
+namespace vramplan::device {
+namespace {
+
+// Read as bytes, a figure copied from nvidia-smi would leave the card looking empty.
+Bytes read_usage(const yaml::Node& node) {
+  const Bytes size = node.as(parse_size);
+  if (lacks_unit(node.text())) {
+    throw InputError(node.position, fmt::format("'{}' needs a unit", node.text()),
+                     fmt::format("write {} MiB", node.text()));
+  }
+  return size;
+}
+
+Tenant read_tenant(const yaml::Node& node) {
+  node.allow_keys("a process", {"pid", "name", "used"});
+  Tenant tenant;
+  if (const yaml::Node* pid = node.find("pid")) tenant.pid = pid->as(parse_count);
+  if (const yaml::Node* name = node.find("name")) tenant.name = name->text();
+  if (const yaml::Node* used = node.find("used")) tenant.used = read_usage(*used);
+  return tenant;
+}
+
+class NodeReader {
+ public:
+  void add(Node& node, const yaml::Node& entry) {
+    NodeGpu gpu{card(entry.is_map() ? entry.at("device") : entry)};
+    Count count = 1;
+    if (entry.is_map()) {
+      entry.allow_keys("a node's GPU", {"device", "count", "used", "processes"});
+      if (const yaml::Node* given = entry.find("count")) count = given->as(parse_count);
+      if (const yaml::Node* processes = entry.find("processes")) {
+        for (const yaml::NodePtr& process : processes->items()) gpu.processes.push_back(read_tenant(*process));
+      }
+      for (const Tenant& tenant : gpu.processes) gpu.used = total_size(1, gpu.used + tenant.used.value_or(0));
+      if (const yaml::Node* used = entry.find("used")) gpu.used = read_usage(*used);
+    }
+    if (count < 1 || count > kMostGpus - std::ssize(node.gpus)) {
+      throw InputError(entry.position, fmt::format("a node has from 1 to {} GPUs", with_commas(kMostGpus)));
+    }
+    node.gpus.insert(node.gpus.end(), static_cast<std::size_t>(count), gpu);
+  }
+
+ private:
+  ProfilePtr card(const yaml::Node& name) {
+    ProfilePtr& known = cards_[name.text()];
+    if (known) return known;
+    const std::string path = beside(name.position.source->name, name.text());
+    const bool own_file = is_file(parse_named_settings(path, name.position).name);
+    const std::vector<Profile> cards = select_cards(own_file ? path : name.text(), name.position);
+    if (cards.size() != 1) {
+      throw InputError(name.position, fmt::format("'{}' means several cards", name.text()),
+                       "name one, such as " + cards[0].name);
+    }
+    return known = std::make_shared<const Profile>(cards[0]);
+  }
+
+  std::map<std::string, ProfilePtr> cards_;
+};
+
+}  // namespace
+
+std::vector<CardFacts> Node::facts() const {
+  std::vector<CardFacts> all;
+  all.reserve(gpus.size());
+  for (const NodeGpu& gpu : gpus) all.push_back(gpu.card->facts());
+  return all;
+}
+
+Node uniform_node(const ProfilePtr& card, Count count) {
+  return {card->name, std::vector<NodeGpu>(static_cast<std::size_t>(count), NodeGpu{card})};
+}
+
+Node read_node(const SourcePtr& source) {
+  const yaml::NodePtr root = yaml::parse(source);
+  root->check_version();
+  root->allow_keys("a node", {"version", "name", "gpus"});
+  const yaml::Node* name = root->find("name");
+  Node node{name != nullptr ? name->text() : std::filesystem::path(source->name).stem().string(), {}};
+  NodeReader reader;
+  for (const yaml::NodePtr& entry : root->at("gpus").items()) reader.add(node, *entry);
+  if (node.gpus.empty()) throw InputError(root->at("gpus").position, "the node has no GPUs");
+  return node;
+}
+
+}  // namespace vramplan::device

@@ -1,0 +1,42 @@
+#include "device/profile.hpp"
+
+#include <fmt/format.h>
+
+#include "core/quantity.hpp"
+
+namespace vramplan::device {
+
+std::vector<Property> properties(Property first, Property last) {
+  std::vector<Property> all;
+  for (int index = static_cast<int>(first); index <= static_cast<int>(last); ++index) {
+    all.push_back(static_cast<Property>(index));
+  }
+  return all;
+}
+
+bool is_size(Property property) {
+  switch (property) {
+    case Property::sms:
+    case Property::threads_per_sm:
+    case Property::blocks_per_sm:
+    case Property::registers_per_sm:
+    case Property::registers_per_block:
+    case Property::local_threads:
+    case Property::heap_node_slots: return false;
+    default: return true;
+  }
+}
+
+ComputeCapability ComputeCapability::parse(std::string_view text) {
+  const std::vector<std::string_view> parts = split(text, '.');
+  if (parts.size() != 2 || parts[0].size() > 2 || parts[1].size() != 1) {
+    throw InputError(fmt::format("expected a compute capability such as 8.6, found '{}'", text));
+  }
+  return {static_cast<int>(parse_count(parts[0])), static_cast<int>(parse_count(parts[1]))};
+}
+
+Bytes local_memory(Bytes stack, Bytes extra, Count threads, Bytes page) {
+  return round_up(total_size(threads, round_up(stack, 16) + extra), page);
+}
+
+}  // namespace vramplan::device

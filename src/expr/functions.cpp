@@ -1,0 +1,95 @@
+#include "expr/functions.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+
+#include "core/error.hpp"
+#include "core/text.hpp"
+
+namespace vramplan::expr {
+namespace {
+
+using Arguments = std::span<const Value>;
+
+Arguments spread(Arguments arguments) {
+  return arguments.size() == 1 && arguments[0].is_list() ? Arguments(arguments[0].items()) : arguments;
+}
+
+template <typename Better>
+Value extreme(Arguments arguments, Better better) {
+  const Arguments values = spread(arguments);
+  if (values.empty()) throw InputError("an empty list has no least or greatest value");
+  Number best = values[0].number();
+  for (const Value& value : values) best = better(value.number(), best) ? value.number() : best;
+  return Value(best);
+}
+
+Value sum_of(Arguments arguments) {
+  Number total;
+  for (const Value& value : spread(arguments)) total = total + value.number();
+  return Value(total);
+}
+
+Number quotient_up(Arguments arguments) { return Number((arguments[0].number() / arguments[1].number()).ceil()); }
+
+Value next_power_of_two(Arguments arguments) {
+  std::int64_t power = 1;
+  while (power < arguments[0].number().ceil()) power = checked_multiply(power, 2);
+  return Value(power);
+}
+
+Number floor_quotient(Number a, Number b) {
+  const bool plain = a.is_whole() && b.is_whole() && a.floor() >= 0 && b.floor() > 0;
+  return Number(plain ? a.floor() / b.floor() : (a / b).floor());
+}
+
+Number as_number(bool truth) { return Number(truth ? 1 : 0); }
+
+constexpr std::array<Function, 10> kFunctions = {{
+    {"min", 0, [](Arguments a) { return extreme(a, std::less<>()); }},
+    {"max", 0, [](Arguments a) { return extreme(a, std::greater<>()); }},
+    {"sum", 0, sum_of},
+    {"len", 1, [](Arguments a) { return Value(std::ssize(a[0].items())); }},
+    {"ceil", 1, [](Arguments a) { return Value(a[0].number().ceil()); }},
+    {"floor", 1, [](Arguments a) { return Value(a[0].number().floor()); }},
+    {"ceil_div", 2, [](Arguments a) { return Value(quotient_up(a)); }},
+    {"round_up", 2, [](Arguments a) { return Value(quotient_up(a) * a[1].number()); }},
+    {"next_pow2", 1, next_power_of_two},
+    {"sizeof", 1, [](Arguments a) { return Value(a[0].element_size()); }},
+}};
+
+constexpr std::array<std::pair<std::string_view, Arithmetic>, 11> kArithmetic = {{
+    {"+", [](Number a, Number b) { return a + b; }},
+    {"-", [](Number a, Number b) { return a - b; }},
+    {"*", [](Number a, Number b) { return a * b; }},
+    {"/", [](Number a, Number b) { return a / b; }},
+    {"//", floor_quotient},
+    {"%", [](Number a, Number b) { return a - b * floor_quotient(a, b); }},
+    {"**", [](Number a, Number b) { return a.power(b); }},
+    {"<", [](Number a, Number b) { return as_number(a < b); }},
+    {"<=", [](Number a, Number b) { return as_number(a <= b); }},
+    {">", [](Number a, Number b) { return as_number(a > b); }},
+    {">=", [](Number a, Number b) { return as_number(a >= b); }},
+}};
+
+}  // namespace
+
+std::span<const Function> functions() { return kFunctions; }
+
+Arithmetic arithmetic(std::string_view symbol) {
+  return std::find_if(kArithmetic.begin(), kArithmetic.end(), [symbol](const auto& row) { return row.first == symbol; })
+      ->second;
+}
+
+const Value& item_of(const Value& list, const Value& index) {
+  const Count length = std::ssize(list.items());
+  const std::int64_t at = index.whole();
+  if (at >= length || at < -length) {
+    throw InputError(fmt::format("index {} is outside a list of {}", at, plural(length, "item")));
+  }
+  return list.items()[static_cast<std::size_t>(at < 0 ? at + length : at)];
+}
+
+}  // namespace vramplan::expr

@@ -1,0 +1,17 @@
+#pragma once
+
+#include "model/model.hpp"
+
+// A buffer or a kernel as it is with the parameters and counters of one moment.
+namespace vramplan::model {
+
+// All but the id. `shape` is storage for the result's span, and ends with an element's size in bits.
+Allocate evaluate_buffer(const Buffer& buffer, const expr::Scope& scope, std::vector<Count>& shape);
+
+// Overwrites `kernel`, whose storage is used again from launch to launch.
+void evaluate_kernel(const KernelSpec& spec, const expr::Scope& scope, Kernel& kernel);
+
+// A number of streams, or one stream's index.
+int evaluate_stream(const Expression& stream, const expr::Scope& scope);
+
+}  // namespace vramplan::model

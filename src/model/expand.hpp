@@ -1,0 +1,28 @@
+#pragma once
+
+#include "model/model.hpp"
+
+namespace vramplan::model {
+
+inline constexpr Count kMostLiveBlocks = 10'000'000;
+
+// The model names a GPU that the process does not see. A search over `gpus` treats it as too few.
+class TooFewGpus : public InputError {
+ public:
+  using InputError::InputError;
+};
+
+// All that one process's events depend on.
+struct Setup {
+  ModelPtr model;
+  std::vector<expr::Scope> scopes;    // one for each different card
+  std::vector<std::size_t> scope_of;  // for each visible GPU; empty where all are alike
+  int gpus = 1;
+  int home = 0;
+  std::vector<Count> layer_ends;  // for each visible GPU, one past its last layer; empty keeps all layers at home
+};
+
+// Streams the events into `sink`. Returns one more than the highest layer met.
+Count expand(const Setup& setup, const EventSink& sink);
+
+}  // namespace vramplan::model

@@ -1,0 +1,193 @@
+#include "model/job.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <numeric>
+
+#include "core/quantity.hpp"
+#include "model/expand.hpp"
+#include "model/parameters.hpp"
+#include "model/step_count.hpp"
+
+namespace vramplan::model {
+namespace {
+
+constexpr Bytes kLargestGranularity = kGiB;
+
+std::vector<int> visible_gpus(const Settings& env, std::size_t installed) {
+  std::vector<int> visible(installed);
+  std::iota(visible.begin(), visible.end(), 0);
+  const Setting* setting = find_setting(env, "CUDA_VISIBLE_DEVICES");
+  if (setting == nullptr) return visible;
+  visible.clear();
+  std::string_view list = setting->value;
+  if (list.starts_with('[') && list.ends_with(']')) list = list.substr(1, list.size() - 2);
+  located(setting->value_position, [&] {
+    if (list.empty() || list == "-1") throw InputError("CUDA_VISIBLE_DEVICES hides every GPU");
+    for (const std::string_view piece : split(list, ',')) {
+      if (piece.empty() || piece.find_first_not_of("0123456789") != std::string_view::npos) {
+        throw InputError(fmt::format("CUDA_VISIBLE_DEVICES has '{}' where a GPU's index belongs", piece),
+                         "for example, 0,2");
+      }
+      const Count index = parse_count(piece);
+      if (index >= static_cast<Count>(installed)) {
+        throw TooFewGpus(fmt::format("CUDA_VISIBLE_DEVICES names GPU {}, and the node has {}", index,
+                                     plural(static_cast<Count>(installed), "GPU")),
+                         "--gpus N or --node FILE gives it more");
+      }
+      if (std::count(visible.begin(), visible.end(), index) > 0) {
+        throw InputError(fmt::format("CUDA_VISIBLE_DEVICES names GPU {} twice", index));
+      }
+      visible.push_back(static_cast<int>(index));
+    }
+  });
+  return visible;
+}
+
+std::optional<Bytes> granularity_of(const MaybeExpression& figure, const expr::Scope& scope) {
+  if (!figure) return std::nullopt;
+  const Bytes size = figure->size(scope);
+  if (size < 1 || size > kLargestGranularity)
+    throw InputError(figure->position(), "a granularity must be from 1 B to 1 GiB");
+  return size;
+}
+
+// A request on one node, from which each rank's process is made.
+class Binding {
+ public:
+  Binding(const Request& request, const std::vector<CardFacts>& node)
+      : request_(request), model_(*request.model), parameters_(request.model, request.parameters), env_(model_.env) {
+    env_.insert(env_.end(), request.env.begin(), request.env.end());
+    visible_ = visible_gpus(env_, node.size());
+    for (const int gpu : visible_) {
+      const CardFacts& card = node[static_cast<std::size_t>(gpu)];
+      card_of_.push_back(static_cast<std::size_t>(std::find(cards_.begin(), cards_.end(), card) - cards_.begin()));
+      if (card_of_.back() == cards_.size()) cards_.push_back(card);
+    }
+    if (model_.ranks) {
+      ranks_ = model_.ranks->count(scope(0));
+      if (ranks_ < 1 || ranks_ > kMostRanks) {
+        throw InputError(model_.ranks->position(),
+                         fmt::format("`ranks` must be from 1 to {}", with_commas(kMostRanks)));
+      }
+    }
+  }
+
+  [[nodiscard]] const std::vector<int>& visible() const { return visible_; }
+  [[nodiscard]] Count ranks() const { return ranks_; }
+  [[nodiscard]] bool ranks_alike() const {
+    return !model_.names_gpus && !model_.names_layers && !parameters_.mention("rank");
+  }
+
+  // On the rank's own card.
+  [[nodiscard]] expr::Scope scope(Count rank) const {
+    return parameters_.scope({cards_[card_of_[static_cast<std::size_t>(rank % gpus())]], rank, gpus()});
+  }
+
+  [[nodiscard]] Count count_layers() const {
+    Count layers = 0;
+    for (Count rank = 0; rank < ranks_ && model_.names_layers; ++rank) {
+      layers = std::max(layers, expand(setup(rank, scope(rank)), [](const Event&) { return true; }));
+    }
+    return layers;
+  }
+
+  void assign_layers() {
+    std::vector<Count> layers = request_.layers;
+    if (layers.empty() && (!model_.names_layers || gpus() == 1)) return;
+    const Count total = count_layers();
+    if (layers.empty()) {
+      for (Count gpu = 0; gpu < gpus(); ++gpu) layers.push_back(total / gpus() + (gpu < total % gpus() ? 1 : 0));
+    }
+    if (std::ssize(layers) != gpus()) {
+      throw InputError(fmt::format("--layers has {}, and the process sees {}", plural(std::ssize(layers), "count"),
+                                   plural(gpus(), "GPU")));
+    }
+    std::partial_sum(layers.begin(), layers.end(), std::back_inserter(layer_ends_), checked_add);
+    if (layer_ends_.back() != total) {
+      throw InputError(
+          fmt::format("--layers adds up to {}, and the model has {}", layer_ends_.back(), plural(total, "layer")));
+    }
+  }
+
+  [[nodiscard]] Process process(Count rank) const {
+    const expr::Scope own = scope(rank);
+    const Granularity& granularity = model_.granularity;
+    const MaybeExpression& overhead = model_.context.overhead;
+    return {allocator(own),
+            model_.context.libraries,
+            {overhead ? std::optional(overhead->size(own)) : std::nullopt, granularity_of(granularity.alignment, own),
+             granularity_of(granularity.page, own), granularity_of(granularity.heap, own)},
+            model_.labels.size(),
+            [setup = setup(rank, own)](const EventSink& sink) { expand(setup, sink); }};
+  }
+
+ private:
+  [[nodiscard]] Count gpus() const { return std::ssize(visible_); }
+
+  [[nodiscard]] Setup setup(Count rank, const expr::Scope& own) const {
+    count_events(model_, own, ranks_alike() ? 1 : ranks_, request_.event_limit);
+    Setup setup{request_.model, {own}, {}, static_cast<int>(gpus()), static_cast<int>(rank % gpus()), layer_ends_};
+    if (cards_.size() > 1 && (model_.names_gpus || model_.names_layers)) {
+      setup.scopes.clear();
+      for (const CardFacts& card : cards_) setup.scopes.push_back(parameters_.scope({card, rank, gpus()}));
+      setup.scope_of = card_of_;
+    }
+    return setup;
+  }
+
+  [[nodiscard]] AllocatorChoice allocator(const expr::Scope& scope) const {
+    AllocatorChoice choice{request_.allocator ? request_.allocator->kind : model_.allocator, {}, env_};
+    if (choice.kind == model_.allocator) {
+      for (const auto& [written, value] : model_.allocator_settings) {
+        Setting& setting = choice.settings.emplace_back(written);
+        if (value) setting.value = value->value(scope).text();
+      }
+    }
+    if (request_.allocator) {
+      const Settings& given = request_.allocator->settings;
+      choice.settings.insert(choice.settings.end(), given.begin(), given.end());
+    }
+    return choice;
+  }
+
+  Request request_;
+  const Model& model_;
+  Parameters parameters_;
+  Settings env_;
+  std::vector<int> visible_;
+  std::vector<CardFacts> cards_;      // the different ones
+  std::vector<std::size_t> card_of_;  // for each visible GPU
+  Count ranks_ = 1;
+  std::vector<Count> layer_ends_;
+};
+
+}  // namespace
+
+Job make_job(const Request& request, const std::vector<CardFacts>& node) {
+  const auto binding = std::make_shared<Binding>(request, node);
+  binding->assign_layers();
+  return {request.model->name, binding->visible(), binding->ranks(), binding->ranks_alike(),
+          [binding](Count rank) { return binding->process(rank); }};
+}
+
+Count count_layers(const Request& request, const std::vector<CardFacts>& node) {
+  return Binding(request, node).count_layers();
+}
+
+std::vector<std::pair<std::string, expr::Value>> parameter_values(const Request& request,
+                                                                  const std::vector<CardFacts>& node) {
+  const expr::Scope scope = Binding(request, node).scope(0);
+  std::vector<std::pair<std::string, expr::Value>> values;
+  for (const Parameter& parameter : request.model->parameters)
+    values.emplace_back(parameter.name, *scope[parameter.symbol]);
+  return values;
+}
+
+AllocatorChoice parse_allocator(std::string_view text, const Position& position) {
+  NamedSettings named = parse_named_settings(text, position);
+  return {located(position, [&] { return kAllocatorKinds.parse(named.name); }), std::move(named.settings), {}};
+}
+
+}  // namespace vramplan::model

@@ -1,0 +1,33 @@
+#pragma once
+
+#include "model/model.hpp"
+
+namespace vramplan::model {
+
+inline constexpr Count kDefaultEventLimit = 100'000'000;
+inline constexpr Count kMostRanks = 65'536;
+
+// A model, and what the user chose to run it with.
+struct Request {
+  ModelPtr model;
+  Settings parameters;
+  Settings env;                              // over the model's
+  std::optional<AllocatorChoice> allocator;  // in place of the model's; its `env` is not used
+  std::vector<Count> layers;                 // for each visible GPU; empty spreads them evenly
+  Count event_limit = kDefaultEventLimit;
+};
+
+// Binds the request to a node with these cards. Throws InputError, as the job's processes and events may later.
+Job make_job(const Request& request, const std::vector<CardFacts>& node);
+
+// How many layers the model has: one more than the highest that it names.
+Count count_layers(const Request& request, const std::vector<CardFacts>& node);
+
+// The value of each parameter, for rank 0.
+std::vector<std::pair<std::string, expr::Value>> parameter_values(const Request& request,
+                                                                  const std::vector<CardFacts>& node);
+
+// `KIND` or `KIND:k=v,k=v`.
+AllocatorChoice parse_allocator(std::string_view text, const Position& position);
+
+}  // namespace vramplan::model

@@ -1,0 +1,195 @@
+#pragma once
+
+#include <deque>
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "core/process.hpp"
+#include "core/trace.hpp"
+#include "expr/expression.hpp"
+
+// A model file, checked but not yet evaluated. docs/model.md describes each key.
+namespace vramplan::model {
+
+using expr::Expression;
+using MaybeExpression = std::optional<Expression>;
+
+struct Choice {
+  std::string spelling;
+  expr::Value value;
+};
+
+struct Parameter {
+  std::string name;
+  expr::Symbol symbol = 0;
+  Position position;
+  MaybeExpression value;  // none: the user must set it
+  MaybeExpression min;
+  MaybeExpression max;
+  std::vector<Choice> choices;
+  std::string doc;
+};
+
+struct Requirement {
+  std::string text;
+  Expression condition;
+};
+
+// Whether and where a step or a buffer happens.
+struct Placement {
+  MaybeExpression when;
+  MaybeExpression gpu;
+  MaybeExpression layer;
+};
+
+inline constexpr std::size_t kMostIndices = 4;
+
+// `act` or `act[i]`.
+struct BlockName {
+  std::size_t variable = 0;  // into Model::variables
+  std::vector<Expression> indices;
+  Position position;
+  std::string action;  // for reports: "alloc act[i]"
+};
+
+struct Buffer {
+  BlockName name;
+  const Label* label = nullptr;
+  Placement placement;
+  MaybeExpression size;
+  MaybeExpression shape;
+  MaybeExpression dtype;
+  MaybeExpression count;
+  MaybeExpression stream;
+  MaybeExpression pitched;
+  MaybeExpression keep;
+};
+
+struct MallocSpec {
+  const Label* label = nullptr;
+  Expression size;
+  MaybeExpression count;
+  MaybeExpression freed;
+};
+
+struct ScratchSpec {
+  const Label* label = nullptr;
+  Expression size;
+  ScratchUnit per = ScratchUnit::thread;
+};
+
+struct KernelSpec {
+  std::string name;
+  Position position;
+  MaybeExpression threads;
+  MaybeExpression grid;
+  MaybeExpression block;
+  MaybeExpression stack;
+  MaybeExpression registers;
+  MaybeExpression shared;
+  bool uses_printf = false;
+  bool uses_assert = false;
+  std::vector<MallocSpec> mallocs;
+  std::vector<const Label*> frees;
+  std::vector<ScratchSpec> scratch;
+};
+
+struct Step;
+using Steps = std::vector<Step>;
+
+struct AllocStep {
+  std::vector<Buffer> buffers;
+};
+struct FreeStep {
+  std::vector<BlockName> names;
+};
+struct LaunchStep {
+  std::size_t kernel = 0;
+};
+struct RepeatStep {
+  Expression times;
+  std::optional<expr::Symbol> counter;
+  std::string counter_name;
+  Steps steps;
+};
+struct PhaseStep {
+  std::string name;
+  Steps steps;
+};
+struct Argument {
+  expr::Symbol symbol = 0;
+  Expression value;
+};
+struct CallStep {
+  std::size_t routine = 0;
+  std::vector<Argument> arguments;
+};
+struct SyncStep {
+  Expression wanted;
+  bool release = false;
+};
+struct TraceStep {
+  std::shared_ptr<const Trace> trace;
+  const Label* label = nullptr;
+};
+
+struct Step {
+  std::variant<AllocStep, FreeStep, LaunchStep, RepeatStep, PhaseStep, CallStep, SyncStep, TraceStep> work;
+  Placement placement;
+  Position position;
+  std::string action;
+};
+
+struct Routine {
+  std::string name;
+  Steps steps;
+};
+
+// An allocator's setting. One whose value is a word and no expression has only the text.
+struct AllocatorSetting {
+  Setting written;
+  MaybeExpression value;
+};
+
+struct Context {
+  MaybeExpression stack;
+  MaybeExpression heap;
+  MaybeExpression streams;
+  MaybeExpression overhead;
+  std::vector<Library> libraries;
+};
+
+struct Granularity {
+  MaybeExpression alignment;
+  MaybeExpression page;
+  MaybeExpression heap;
+};
+
+struct Model {
+  std::string name;
+  expr::Symbols symbols;
+  std::vector<expr::Symbol> locals;  // bound by some `as` or `with`
+  std::vector<Parameter> parameters;
+  std::vector<Requirement> requirements;
+
+  AllocatorKind allocator = AllocatorKind::cuda;
+  std::vector<AllocatorSetting> allocator_settings;
+  Settings env;
+  Context context;
+  Granularity granularity;
+  MaybeExpression ranks;
+
+  std::deque<Label> labels;  // a deque, so that pointers to them last
+  Names variables;
+  std::vector<KernelSpec> kernels;
+  std::vector<Routine> routines;
+  Steps steps;  // `buffers` is the first
+  bool names_gpus = false;
+  bool names_layers = false;
+};
+
+using ModelPtr = std::shared_ptr<const Model>;
+
+}  // namespace vramplan::model

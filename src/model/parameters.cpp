@@ -1,0 +1,194 @@
+#include "model/parameters.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "expr/dtype.hpp"
+
+namespace vramplan::model {
+namespace {
+
+using expr::Value;
+
+constexpr std::array<std::string_view, 5> kBuiltIns = {"rank", "gpus", "device.sms", "device.resident_threads",
+                                                       "device.memory"};
+
+// The value of each symbol that is a choice, a data type, a unit or a truth value.
+expr::Scope constants_of(const Model& model, const expr::Symbols& symbols) {
+  expr::Scope scope(symbols.size());
+  for (expr::Symbol symbol = 0; symbol < symbols.size(); ++symbol) {
+    const std::string& name = symbols.name(symbol);
+    scope[symbol] = expr::constant(name.starts_with('\'') ? name.substr(1, name.size() - 2) : name);
+  }
+  for (const Parameter& parameter : model.parameters) {
+    for (const Choice& choice : parameter.choices) {
+      for (const std::string& name : {choice.spelling, expr::quoted_name(choice.spelling)}) {
+        if (const std::optional<expr::Symbol> symbol = symbols.find(name)) scope[*symbol] = choice.value;
+      }
+    }
+  }
+  return scope;
+}
+
+Names known_names(const Model& model) {
+  Names names(kBuiltIns.begin(), kBuiltIns.end());
+  for (const Parameter& parameter : model.parameters) {
+    names.insert(names.begin(), parameter.name);
+    for (const Choice& choice : parameter.choices) names.push_back(choice.spelling);
+  }
+  for (const expr::Symbol local : model.locals) names.push_back(model.symbols.name(local));
+  for (std::string& type : expr::data_type_spellings()) names.push_back(std::move(type));
+  return names;
+}
+
+void check_value(const Parameter& parameter, const Expression& definition, const expr::Scope& scope) {
+  const Value& value = *scope[parameter.symbol];
+  const auto refuse = [&](const std::string& reason) {
+    throw ForbiddenValue(definition.position(), fmt::format("{} is {}, {}", parameter.name, value.text(), reason));
+  };
+  located(definition.position(), [&] {
+    if (parameter.min && value.number() < parameter.min->value(scope).number()) {
+      refuse("below its minimum of " + parameter.min->value(scope).text());
+    }
+    if (parameter.max && value.number() > parameter.max->value(scope).number()) {
+      refuse("above its maximum of " + parameter.max->value(scope).text());
+    }
+  });
+  Names spellings;
+  for (const Choice& choice : parameter.choices) {
+    if (choice.value == value) return;
+    spellings.push_back(choice.spelling);
+  }
+  if (!spellings.empty()) refuse("which is not one of: " + join(spellings, ", "));
+}
+
+}  // namespace
+
+bool is_built_in(std::string_view name) {
+  return std::find(kBuiltIns.begin(), kBuiltIns.end(), name) != kBuiltIns.end();
+}
+
+Expression parse_value(const Parameter& parameter, std::string_view text, const Position& position,
+                       expr::Symbols& symbols) {
+  for (const Choice& choice : parameter.choices) {
+    if (choice.spelling == text) return Expression::of(choice.value, position);
+  }
+  return expr::parse(text, position, symbols);
+}
+
+void check_names(const Model& model, const expr::Symbols& symbols) {
+  expr::Scope defined = constants_of(model, symbols);
+  for (const Parameter& parameter : model.parameters) defined[parameter.symbol] = Value();
+  for (const expr::Symbol local : model.locals) defined[local] = Value();
+  for (expr::Symbol symbol = 0; symbol < symbols.size(); ++symbol) {
+    std::string name = symbols.name(symbol);
+    if (defined[symbol] || is_built_in(name)) continue;
+    std::erase(name, '\'');
+    const std::string hint = suggest(name, known_names(model));
+    throw InputError(symbols.first_mention(symbol), fmt::format("unknown name '{}'", name),
+                     hint.empty() ? "declare it under `params`" : hint);
+  }
+}
+
+const Parameter& find_parameter(const Model& model, const std::string& name, const Position& position) {
+  Names known;
+  for (const Parameter& parameter : model.parameters) {
+    if (parameter.name == name) return parameter;
+    known.push_back(parameter.name);
+  }
+  throw InputError(position, fmt::format("'{}' has no parameter '{}'", model.name, name),
+                   name == "gpus" ? "use --gpus" : suggest(name, known));
+}
+
+Parameters::Parameters(ModelPtr model, const Settings& overrides)
+    : model_(std::move(model)), symbols_(model_->symbols) {
+  for (const Setting& setting : overrides) find_parameter(*model_, setting.key, setting.key_position);
+  for (const Parameter& parameter : model_->parameters) {
+    if (const Setting* setting = find_setting(overrides, parameter.name)) {
+      values_.push_back(parse_value(parameter, setting->value, setting->value_position, symbols_));
+    } else if (parameter.value) {
+      values_.push_back(*parameter.value);
+    } else {
+      throw InputError(parameter.position, fmt::format("parameter '{}' has no default", parameter.name),
+                       fmt::format("give it with --set {}=VALUE", parameter.name));
+    }
+  }
+  if (symbols_.size() > model_->symbols.size()) check_names(*model_, symbols_);
+  constants_ = constants_of(*model_, symbols_);
+  order_by_dependency();
+}
+
+// Depth first, on a stack of its own: a chain of parameters may be as long as the file.
+void Parameters::order_by_dependency() {
+  enum class State { waiting, open, done };
+  const std::vector<Parameter>& parameters = model_->parameters;
+  std::vector<std::optional<std::size_t>> owner(symbols_.size());
+  for (std::size_t index = 0; index < parameters.size(); ++index) owner[parameters[index].symbol] = index;
+
+  std::vector<State> states(parameters.size(), State::waiting);
+  std::vector<std::pair<std::size_t, std::size_t>> path;  // a parameter, and how many of its mentions are done
+  const auto enter = [&](std::size_t index) {
+    if (states[index] == State::open) {
+      Names cycle;
+      for (const auto& [open, done] : path) {
+        if (open == index || !cycle.empty()) cycle.push_back(parameters[open].name);
+      }
+      throw InputError(values_[index].position(), fmt::format("parameters depend on each other in a cycle: {} -> {}",
+                                                              join(cycle, " -> "), cycle[0]));
+    }
+    if (states[index] == State::done) return;
+    states[index] = State::open;
+    path.emplace_back(index, 0);
+  };
+  for (std::size_t start = 0; start < parameters.size(); ++start) {
+    for (enter(start); !path.empty();) {
+      const auto [index, done] = path.back();
+      const std::vector<expr::Symbol>& mentions = values_[index].mentions();
+      if (done < mentions.size()) {
+        ++path.back().second;
+        if (owner[mentions[done]]) enter(*owner[mentions[done]]);
+        continue;
+      }
+      states[index] = State::done;
+      order_.push_back(index);
+      path.pop_back();
+    }
+  }
+}
+
+expr::Scope Parameters::scope(const Surroundings& surroundings) const {
+  expr::Scope scope = constants_;
+  const CardFacts& card = surroundings.card;
+  const std::array<std::int64_t, kBuiltIns.size()> facts = {surroundings.rank, surroundings.gpus, card.sms,
+                                                            card.resident_threads, card.memory};
+  for (std::size_t index = 0; index < facts.size(); ++index) {
+    if (const std::optional<expr::Symbol> symbol = symbols_.find(kBuiltIns.at(index)))
+      scope[*symbol] = Value(facts.at(index));
+  }
+  const std::vector<Parameter>& parameters = model_->parameters;
+  // A bound is checked as soon as it can be, so that `n: 0` is reported before the division that it guards.
+  std::vector<std::size_t> unchecked;
+  for (const std::size_t index : order_) {
+    const Parameter& parameter = parameters[index];
+    scope[parameter.symbol] = values_[index].value(scope);
+    const auto ready = [&](const MaybeExpression& bound) { return !bound || bound->can_evaluate(scope); };
+    if (ready(parameter.min) && ready(parameter.max)) {
+      check_value(parameter, values_[index], scope);
+    } else {
+      unchecked.push_back(index);
+    }
+  }
+  for (const std::size_t index : unchecked) check_value(parameters[index], values_[index], scope);
+  for (const auto& [text, condition] : model_->requirements) {
+    if (condition.holds(scope)) continue;
+    Names values;
+    for (const expr::Symbol symbol : condition.mentions()) {
+      if (scope[symbol] && !constants_[symbol]) values.push_back(symbols_.name(symbol) + " = " + scope[symbol]->text());
+    }
+    throw ForbiddenValue(condition.position(), fmt::format("the model requires {}", text), join(values, ", "));
+  }
+  return scope;
+}
+
+}  // namespace vramplan::model

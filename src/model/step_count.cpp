@@ -1,0 +1,125 @@
+#include "model/step_count.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "core/overloaded.hpp"
+
+namespace vramplan::model {
+namespace {
+
+// A loop's body is first counted with its counter unset. If nothing that matters uses the counter, that count is exact
+// and is multiplied. Otherwise it is a lower bound, and only a loop that this bound allows is gone through.
+class EventCounter {
+ public:
+  struct Tally {
+    Count least = 0;
+    bool exact = true;
+  };
+
+  EventCounter(const Model& model, expr::Scope scope, Count processes, Count limit)
+      : model_(model), scope_(std::move(scope)), limit_(limit), allowed_(limit / processes) {}
+
+  Tally of_steps(const Steps& steps) {
+    Tally total;
+    for (const Step& step : steps) {
+      add(total, {1}, step.position);
+      add(total, if_wanted(step.placement, [&] { return inside(step); }), step.position);
+    }
+    return total;
+  }
+
+ private:
+  void add(Tally& total, Tally part, const Position& position, Count times = 1) const {
+    if (part.least > 0 && times > (allowed_ - total.least) / part.least) {
+      throw InputError(position, fmt::format("the model makes more than the limit of {} events", with_commas(limit_)),
+                       "--max-events raises the limit");
+    }
+    total = {total.least + part.least * times, total.exact && part.exact};
+  }
+
+  template <typename Counter>
+  Tally if_wanted(const Placement& placement, Counter count) {
+    if (!placement.when) return count();
+    if (!placement.when->can_evaluate(scope_)) return {0, false};
+    return placement.when->holds(scope_) ? count() : Tally{};
+  }
+
+  Tally of_buffers(const AllocStep& step) {
+    Tally total;
+    for (const Buffer& buffer : step.buffers) {
+      const auto copies = [&]() -> Tally {
+        if (!buffer.count) return {1};
+        return buffer.count->can_evaluate(scope_) ? Tally{buffer.count->count(scope_)} : Tally{0, false};
+      };
+      add(total, if_wanted(buffer.placement, copies), buffer.name.position);
+    }
+    total.least = std::max<Count>(total.least - 1, 0);  // the step itself counts as the first
+    return total;
+  }
+
+  Tally of_iteration(const RepeatStep& repeat, std::optional<expr::Value> counter) {
+    if (repeat.counter) std::swap(scope_[*repeat.counter], counter);
+    Tally body = of_steps(repeat.steps);
+    if (repeat.counter) std::swap(scope_[*repeat.counter], counter);
+    body.least = std::max<Count>(body.least, 1);
+    return body;
+  }
+
+  Tally of_repeat(const RepeatStep& repeat) {
+    if (!repeat.times.can_evaluate(scope_)) return {0, false};
+    const Count times = repeat.times.count(scope_);
+    Tally total;
+    if (times == 0) return total;
+    ++unset_counters_;
+    add(total, of_iteration(repeat, std::nullopt), repeat.times.position(), times);
+    --unset_counters_;
+    if (total.exact || unset_counters_ > 0) return total;
+    total = {};
+    for (Count iteration = 0; iteration < times; ++iteration) {
+      add(total, of_iteration(repeat, expr::Value(iteration)), repeat.times.position());
+    }
+    return total;
+  }
+
+  Tally of_call(const CallStep& call) {
+    std::vector<std::optional<expr::Value>> values;
+    for (const auto& [symbol, value] : call.arguments) {
+      values.push_back(value.can_evaluate(scope_) ? std::optional(value.value(scope_)) : std::nullopt);
+    }
+    const auto exchange = [&] {
+      for (std::size_t at = 0; at < values.size(); ++at) std::swap(scope_[call.arguments[at].symbol], values[at]);
+    };
+    exchange();
+    const Tally body = of_steps(model_.routines[call.routine].steps);
+    exchange();
+    return body;
+  }
+
+  Tally inside(const Step& step) {
+    return std::visit(Overloaded{
+                          [&](const AllocStep& alloc) { return of_buffers(alloc); },
+                          [&](const RepeatStep& repeat) { return of_repeat(repeat); },
+                          [&](const PhaseStep& phase) { return of_steps(phase.steps); },
+                          [&](const CallStep& call) { return of_call(call); },
+                          [&](const TraceStep& trace) { return Tally{std::ssize(trace.trace->rows)}; },
+                          [&](const auto&) { return Tally{}; },
+                      },
+                      step.work);
+  }
+
+  const Model& model_;
+  expr::Scope scope_;
+  Count limit_;
+  Count allowed_;
+  int unset_counters_ = 0;
+};
+
+}  // namespace
+
+Count count_events(const Model& model, expr::Scope scope, Count processes, Count limit) {
+  return EventCounter(model, std::move(scope), processes, limit).of_steps(model.steps).least;
+}
+
+}  // namespace vramplan::model

@@ -1,0 +1,20 @@
+#include "result/prediction.hpp"
+
+#include <algorithm>
+#include <tuple>
+
+namespace vramplan::result {
+
+const GpuPrediction& Prediction::critical_gpu() const {
+  if (failure) return gpus[static_cast<std::size_t>(failure->gpu)];
+  const auto ease = [](const GpuPrediction& gpu) {
+    return std::tuple(gpu.processes == 0, gpu.verdict == Verdict::fits, gpu.headroom());
+  };
+  return *std::min_element(gpus.begin(), gpus.end(), [&](const auto& a, const auto& b) { return ease(a) < ease(b); });
+}
+
+bool all_fit(const std::vector<Prediction>& predictions) {
+  return std::all_of(predictions.begin(), predictions.end(), [](const Prediction& one) { return one.fits(); });
+}
+
+}  // namespace vramplan::result

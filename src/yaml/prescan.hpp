@@ -1,0 +1,13 @@
+#pragma once
+
+#include "core/error.hpp"
+
+namespace vramplan::yaml {
+
+// Refuses what must not reach yaml-cpp: brackets nested past the limit, which it scans to the end before it reports
+// anything, and a quote left open, which it closes silently at the end of the file.
+void prescan(const SourcePtr& source);
+
+InputError too_deep(const Position& position);
+
+}  // namespace vramplan::yaml
