@@ -1,0 +1,19 @@
+cmake_minimum_required(VERSION 3.25)
+project(vramplan VERSION 0.1.0 LANGUAGES CXX)
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+
+option(VRAMPLAN_TESTS "Build the tests" ON)
+option(VRAMPLAN_STATIC "Link everything but libc statically, so that the binary runs on another machine" ON)
+
+include(cmake/Dependencies.cmake)
+include(cmake/Folders.cmake)
+add_subdirectory(src)
+
+if(VRAMPLAN_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,38 @@
+find_package(CLI11 2.1 REQUIRED)
+find_package(Eigen3 3.4 REQUIRED NO_MODULE)
+find_package(fmt 8 REQUIRED)
+find_package(nlohmann_json 3.10 REQUIRED)
+find_package(Threads REQUIRED)
+find_package(yaml-cpp 0.7 REQUIRED)
+
+# yaml-cpp's package describes only its shared library, under a name that changed in 0.8.
+find_library(YAML_CPP_ARCHIVE libyaml-cpp.a)
+add_library(vramplan_yaml_cpp INTERFACE)
+if(VRAMPLAN_STATIC AND YAML_CPP_ARCHIVE)
+  target_include_directories(vramplan_yaml_cpp SYSTEM INTERFACE ${YAML_CPP_INCLUDE_DIR})
+  target_link_libraries(vramplan_yaml_cpp INTERFACE ${YAML_CPP_ARCHIVE})
+else()
+  target_link_libraries(vramplan_yaml_cpp INTERFACE ${YAML_CPP_LIBRARIES})
+endif()
+
+# Only headers are needed from the CUDA Toolkit. Those before 12.8 do not know Blackwell's occupancy.
+function(vramplan_cuda_headers_are_recent result folder)
+  set(version "")
+  if(EXISTS "${folder}/cuda.h")
+    file(STRINGS "${folder}/cuda.h" version REGEX "^#define CUDA_VERSION +[0-9]+")
+    string(REGEX MATCH "[0-9]+" version "${version}")
+  endif()
+  if(NOT version GREATER_EQUAL 12080)
+    set(${result} FALSE PARENT_SCOPE)
+  endif()
+endfunction()
+find_path(VRAMPLAN_CUDA_INCLUDE cuda_occupancy.h
+  HINTS ENV CUDA_HOME ENV CUDA_PATH
+  PATHS /usr/local/cuda /opt/cuda "${PROJECT_SOURCE_DIR}/build/cuda-headers"
+  PATH_SUFFIXES include
+  VALIDATOR vramplan_cuda_headers_are_recent)
+if(NOT VRAMPLAN_CUDA_INCLUDE)
+  message(FATAL_ERROR "No cuda_occupancy.h from CUDA 12.8 or later. Run scripts/setup, or set CUDA_HOME.")
+endif()
+add_library(vramplan_cuda_headers INTERFACE)
+target_include_directories(vramplan_cuda_headers SYSTEM INTERFACE ${VRAMPLAN_CUDA_INCLUDE})

@@ -1,0 +1,17 @@
+#pragma once
+
+#include "core/event_digest.hpp"
+#include "core/quantity.hpp"
+#include "result/comparison.hpp"
+
+namespace vramplan::check {
+
+// Throws InputError if the model's events are not those that were measured. `parameters` are the model's now.
+void require_same_events(const result::Measurement& measured, const EventDigest& digest,
+                         const result::Measurement::Pairs& parameters);
+
+// A percentage is of the measured figure at each step. Throws InputError if the card drifted by more than that.
+result::Comparison compare(const result::PredictedRun& predicted, const result::Measurement& measured,
+                           const Allowance& tolerance);
+
+}  // namespace vramplan::check

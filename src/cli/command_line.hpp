@@ -1,0 +1,17 @@
+#pragma once
+
+#include <optional>
+
+#include "cli/command.hpp"
+
+namespace vramplan::cli {
+
+struct Invocation {
+  const Command* command = nullptr;
+  Arguments arguments;
+};
+
+// None if it has printed the help or the version. Throws InputError for bad usage.
+std::optional<Invocation> parse_command_line(const std::vector<Command>& commands, int argc, const char* const* argv);
+
+}  // namespace vramplan::cli

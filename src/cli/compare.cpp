@@ -1,0 +1,94 @@
+#include "check/compare.hpp"
+
+#include <fmt/format.h>
+
+#include "check/measurement_file.hpp"
+#include "cli/bench_options.hpp"
+#include "cli/model_options.hpp"
+#include "cli/node_options.hpp"
+#include "core/files.hpp"
+#include "device/catalogue.hpp"
+#include "learn/overheads.hpp"
+#include "sim/follow.hpp"
+
+namespace vramplan::cli {
+namespace {
+
+// Only the card's name and size come from the measurement. Its overheads are what is being checked.
+device::ProfilePtr catalogue_card(const result::MeasuredCard& measured) {
+  device::ProfilePtr nearest;
+  const auto distance = [&](const device::ProfilePtr& card) {
+    return std::abs(card->facts().memory - measured.facts.memory);
+  };
+  for (const device::Profile& named : device::cards_named(measured.product)) {
+    const device::ProfilePtr card = learn::complete(named);
+    if (card->facts().sms == measured.facts.sms && (!nearest || distance(card) < distance(nearest))) nearest = card;
+  }
+  if (nearest) return nearest;
+  throw InputError(fmt::format("the catalogue has no '{}' with {} SMs", measured.product, measured.facts.sms),
+                   "run `vramplan calibrate -o card.yaml` on that machine, and pass --device card.yaml");
+}
+
+// The settings that it was measured with, under any that are given now.
+model::Request as_measured(model::Request request, const result::Measurement& measured, const Position& file) {
+  Settings saved;
+  for (const auto& [key, value] : measured.settings) saved.push_back({key, value, file, file});
+  request.parameters.insert(request.parameters.begin(), saved.begin(), saved.end());
+  if (!request.allocator && !measured.allocator.empty())
+    request.allocator = model::parse_allocator(measured.allocator, file);
+  return request;
+}
+
+result::Comparison compare_file(const model::Request& given, const SourcePtr& file, device::ProfilePtr card,
+                                const Allowance& tolerance) {
+  const result::Measurement measured = check::read_measurement(file);
+  const CardFacts& facts = measured.card.facts;
+  const model::Request request = as_measured(given, measured, {file});
+  require_measurable_allocator(request);
+  Process process = only_process(request, facts);
+  check::require_same_events(measured, digest_of(process), parameter_texts(request, facts));
+  process.libraries.clear();
+  process.overrides.overhead.reset();
+  if (!card) card = catalogue_card(measured.card);
+
+  std::vector<Count> sampled;
+  for (const result::Sample& sample : measured.samples) sampled.push_back(sample.event);
+  result::Comparison comparison =
+      check::compare(sim::follow(process, *card, facts.memory - measured.baseline, sampled), measured, tolerance);
+  comparison.file = file->name;
+  comparison.device = card->name;
+  if (card->facts().sms != facts.sms)
+    comparison.notes.push_back(fmt::format("it was measured on another kind of card: {}", measured.card.product));
+  return comparison;
+}
+
+Exit run_compare(const Arguments& arguments) {
+  const model::Request request = read_requests(arguments).front();
+  if (!arguments.has("measurement"))
+    throw InputError("a measurement is needed", "`vramplan measure MODEL -o FILE` writes one");
+  const Allowance tolerance = read_allowance(arguments, "tolerance", "1%");
+  const device::ProfilePtr card = read_one_card(arguments);
+  std::vector<result::Comparison> comparisons;
+  for (const Argument& path : arguments.all("measurement")) {
+    const SourcePtr file = read_source(path.text, check::kLargestMeasurement);
+    comparisons.push_back(located({file}, [&] { return compare_file(request, file, card, tolerance); }));
+  }
+  write_report(arguments, report::of_comparisons(comparisons));
+  return result::all_agree(comparisons) ? Exit::yes : Exit::no;
+}
+
+}  // namespace
+
+Command compare_command() {
+  const Options own = {
+      model_operand(Option::Kind::operand),
+      {"measurement", Option::Kind::operands, "FILE", "What `measure` wrote"},
+      {"tolerance", Option::Kind::one, "SIZE|PERCENT", "The error allowed at the peak and at every step (default: 1%)"},
+      {"device", Option::Kind::many, "NAME|FILE",
+       "The card's profile (default: the catalogue's, for the measured card)"}};
+  return {"compare", "Check a prediction against measurements; needs no GPU",
+          "compare stencil stencil.json --tolerance 4MiB --format junit -o report.xml",
+          combine({own, model_options(), report_options()}), run_compare};
+}
+
+}  // namespace vramplan::cli

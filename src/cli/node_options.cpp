@@ -1,0 +1,91 @@
+#include "cli/node_options.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "cli/output.hpp"
+#include "core/embedded.hpp"
+#include "core/files.hpp"
+#include "device/catalogue.hpp"
+#include "learn/overheads.hpp"
+#include "yaml/reader.hpp"
+
+namespace vramplan::cli {
+namespace {
+
+Count parse_gpu_count(std::string_view text) {
+  const Count count = parse_count(text);
+  if (count < 1 || count > device::kMostGpus)
+    throw InputError(fmt::format("--gpus must be from 1 to {}", with_commas(device::kMostGpus)));
+  return count;
+}
+
+device::Node read_node_file(const std::string& name) {
+  const SourcePtr built_in = is_file(name) ? nullptr : find_embedded("configs/nodes", name);
+  return learn::complete(device::read_node(built_in ? built_in : read_source(name, yaml::kLargestFile)));
+}
+
+}  // namespace
+
+Options node_options() {
+  return {{"device", Option::Kind::many, "NAME|FILE|SIZE",
+           "A card to try, or every card sold with a size such as 12GB; NAME:os=windows"},
+          {"gpus", Option::Kind::one, "N", "That many of the card"},
+          {"node", Option::Kind::many, "FILE", "A machine with mixed or busy cards"},
+          kOccupiedOption,
+          {"margin", Option::Kind::one, "SIZE|PERCENT", "Memory to keep free on each GPU"}};
+}
+
+std::vector<device::ProfilePtr> read_cards(const std::vector<Argument>& names) {
+  std::vector<device::ProfilePtr> cards;
+  for (const Argument& name : names) {
+    for (device::Profile& card : device::select_cards(name.text, name.position)) {
+      // Two files may hold different cards of one name.
+      const bool from_file = is_file(parse_named_settings(name.text, name.position).name);
+      if (!from_file &&
+          std::any_of(cards.begin(), cards.end(), [&](const auto& other) { return other->name == card.name; }))
+        continue;
+      cards.push_back(located(name.position, [&] { return learn::complete(std::move(card)); }));
+    }
+  }
+  return cards;
+}
+
+device::ProfilePtr read_one_card(const Arguments& arguments) {
+  const std::vector<device::ProfilePtr> cards = read_cards(arguments.all("device"));
+  if (cards.size() > 1)
+    throw InputError(arguments.find("device")->position, "this command takes one card", "such as " + cards[0]->name);
+  return cards.empty() ? nullptr : cards[0];
+}
+
+std::vector<device::Node> read_nodes(const Arguments& arguments) {
+  const Argument* gpus = arguments.find("gpus");
+  if (gpus != nullptr && arguments.has("node"))
+    throw InputError(gpus->position, "--gpus goes with --device: a node lists its own GPUs");
+  std::vector<device::Node> nodes;
+  for (const device::ProfilePtr& card : read_cards(arguments.all("device"))) {
+    nodes.push_back(device::uniform_node(card, gpus != nullptr ? gpus->as(parse_gpu_count) : 1));
+  }
+  for (const Argument& file : arguments.all("node")) nodes.push_back(file.as(read_node_file));
+  if (nodes.empty())
+    throw InputError("say which card to use",
+                     "for example, --device 12GB or --device a100-40gb; `vramplan devices` lists them");
+  const Allowance occupied = read_allowance(arguments, "occupied");
+  for (device::Node& node : nodes) {
+    for (device::NodeGpu& gpu : node.gpus) gpu.used += occupied.of((*gpu.card)[device::Property::capacity]);
+  }
+  return nodes;
+}
+
+Allowance read_allowance(const Arguments& arguments, std::string_view name, std::string_view usual) {
+  const Argument* given = arguments.find(name);
+  if (given == nullptr) return Allowance::parse(usual);
+  const Allowance allowance = given->as(Allowance::parse);
+  if (lacks_unit(given->text))
+    remark("warning",
+           fmt::format("--{} {} is in bytes; was {}MiB or {}% meant?", name, given->text, given->text, given->text));
+  return allowance;
+}
+
+}  // namespace vramplan::cli

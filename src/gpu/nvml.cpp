@@ -1,0 +1,82 @@
+// The few declarations needed from nvml.h are repeated here, since that header does not come with the CUDA runtime's.
+#include "gpu/nvml.hpp"
+
+#include <fmt/format.h>
+
+#include <array>
+
+#include "core/error.hpp"
+#include "gpu/shared_library.hpp"
+
+namespace vramplan::gpu {
+namespace {
+
+constexpr int kNvmlSuccess = 0;
+
+struct NvmlMemory {
+  std::uint64_t total = 0;
+  std::uint64_t free = 0;
+  std::uint64_t used = 0;
+};
+
+struct NvmlMemoryV2 {
+  std::uint32_t version = sizeof(NvmlMemoryV2) | (2U << 24U);
+  std::uint64_t total = 0;
+  std::uint64_t reserved = 0;
+  std::uint64_t free = 0;
+  std::uint64_t used = 0;
+};
+
+const SharedLibrary& nvml_library() {
+  static const SharedLibrary library = [] {
+    const SharedLibrary loaded("libnvidia-ml.so.1", "NVML, which shows whether others are using the GPU");
+    const int status = loaded.function<int (*)()>("nvmlInit_v2")();
+    if (status != kNvmlSuccess) throw GpuError(fmt::format("NVML did not start (error {})", status));
+    return loaded;
+  }();
+  return library;
+}
+
+template <typename... Arguments>
+int call_nvml(const char* name, Arguments... arguments) {
+  return nvml_library().function<int (*)(Arguments...)>(name)(arguments...);
+}
+
+template <typename... Arguments>
+void require_nvml(const char* name, Arguments... arguments) {
+  const int status = call_nvml(name, arguments...);
+  if (status != kNvmlSuccess) throw GpuError(fmt::format("{} failed (error {})", name, status));
+}
+
+}  // namespace
+
+NvmlDevice::NvmlDevice(const std::string& uuid) {
+  if (call_nvml("nvmlDeviceGetHandleByUUID", ("GPU-" + uuid).c_str(), &handle_) == kNvmlSuccess) return;
+  require_nvml("nvmlDeviceGetHandleByUUID", ("MIG-" + uuid).c_str(), &handle_);
+}
+
+NvmlDevice::Memory NvmlDevice::memory(Bytes cuda_total) const {
+  if (nvml_library().has("nvmlDeviceGetMemoryInfo_v2")) {
+    NvmlMemoryV2 memory;
+    require_nvml("nvmlDeviceGetMemoryInfo_v2", handle_, &memory);
+    return {static_cast<Bytes>(memory.total), static_cast<Bytes>(memory.used)};
+  }
+  NvmlMemory memory;
+  require_nvml("nvmlDeviceGetMemoryInfo", handle_, &memory);
+  return {static_cast<Bytes>(memory.total), std::max<Bytes>(cuda_total - static_cast<Bytes>(memory.free), 0)};
+}
+
+// Asked with no room for the list, NVML gives its length. It stays 0 where the list is hidden, as in some containers.
+Count NvmlDevice::compute_processes() const {
+  unsigned count = 0;
+  call_nvml("nvmlDeviceGetComputeRunningProcesses", handle_, &count, static_cast<void*>(nullptr));
+  return count;
+}
+
+std::string driver_version() {
+  std::array<char, 96> text{};
+  require_nvml("nvmlSystemGetDriverVersion", text.data(), static_cast<unsigned>(text.size()));
+  return text.data();
+}
+
+}  // namespace vramplan::gpu

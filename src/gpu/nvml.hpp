@@ -1,0 +1,30 @@
+#pragma once
+
+#include <string>
+
+#include "core/bytes.hpp"
+
+namespace vramplan::gpu {
+
+// One GPU as nvidia-smi sees it. NVML needs no context, so looking takes nothing from the card.
+class NvmlDevice {
+ public:
+  struct Memory {
+    Bytes total = 0;
+    Bytes used = 0;  // without what the driver reserves
+  };
+
+  // `uuid` is CUDA's, without "GPU-" or "MIG-".
+  explicit NvmlDevice(const std::string& uuid);
+
+  // `cuda_total` is needed only with drivers before 510, which count their reserve as used.
+  [[nodiscard]] Memory memory(Bytes cuda_total) const;
+  [[nodiscard]] Count compute_processes() const;
+
+ private:
+  void* handle_ = nullptr;
+};
+
+std::string driver_version();
+
+}  // namespace vramplan::gpu

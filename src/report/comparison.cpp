@@ -1,0 +1,102 @@
+#include <fmt/format.h>
+
+#include "report/json.hpp"
+#include "report/report.hpp"
+
+namespace vramplan::report {
+namespace {
+
+using result::Comparison;
+
+std::string part_text(const result::PartError& part) {
+  return fmt::format("{} is predicted {} too {}, first at {}", part.part, format_bytes(std::abs(part.error)),
+                     part.error > 0 ? "high" : "low", part.first.describe());
+}
+
+void add_comparison(Document& document, const Comparison& comparison) {
+  const bool agrees = comparison.agrees();
+  document.emplace_back(Headline{agrees ? "AGREES" : "DISAGREES", agrees ? Tone::good : Tone::bad,
+                                 fmt::format("{} against {}, on {}, to within {}", comparison.model, comparison.file,
+                                             comparison.device, comparison.tolerance)});
+  document.emplace_back(Table{{"predicted peak", "measured peak", "error"},
+                              {{size_cell(comparison.predicted_peak), size_cell(comparison.measured_peak),
+                                size_cell(comparison.predicted_peak - comparison.measured_peak)}},
+                              true});
+  Table checks{{"check", "result", "detail"}};
+  for (const result::Check& check : comparison.checks) {
+    checks.rows.push_back({text_cell(check.name),
+                           check.passed ? text_cell("ok", Tone::good) : text_cell("FAILED", Tone::bad),
+                           text_cell(check.summary)});
+  }
+  document.emplace_back(std::move(checks));
+  Lines parts{{}, agrees ? Tone::plain : Tone::bad};
+  for (const result::PartError& part : comparison.parts) parts.lines.push_back("Off: " + part_text(part) + ".");
+  document.emplace_back(std::move(parts));
+  Lines notes{{}, Tone::quiet};
+  for (const std::string& note : comparison.notes) notes.lines.push_back("Note: " + note + ".");
+  document.emplace_back(std::move(notes));
+}
+
+Json comparison_json(const Comparison& comparison) {
+  Json checks = Json::array();
+  for (const result::Check& check : comparison.checks)
+    checks.push_back({{"name", check.name}, {"passed", check.passed}, {"summary", check.summary}});
+  Json parts = Json::array();
+  for (const result::PartError& part : comparison.parts)
+    parts.push_back({{"part", part.part}, {"error_bytes", part.error}, {"step", part.first.step}});
+  return {{"model", comparison.model},
+          {"file", comparison.file},
+          {"device", comparison.device},
+          {"agrees", comparison.agrees()},
+          {"tolerance", comparison.tolerance},
+          {"predicted_peak_bytes", comparison.predicted_peak},
+          {"measured_peak_bytes", comparison.measured_peak},
+          {"checks", checks},
+          {"parts", parts},
+          {"notes", comparison.notes}};
+}
+
+Table steps_table(const std::vector<Comparison>& comparisons) {
+  Table table{{"file", "event", "line", "step", "part", "predicted_bytes", "measured_bytes", "error_bytes", "agrees"}};
+  for (const Comparison& comparison : comparisons) {
+    for (const result::ComparedStep& step : comparison.steps) {
+      const auto& [at, used, part] = step.predicted;
+      table.rows.push_back({text_cell(comparison.file), count_cell(at.event),
+                            count_cell(at.line > 0 ? std::optional(at.line) : std::nullopt), text_cell(at.step),
+                            text_cell(part), size_cell(used), size_cell(step.measured), size_cell(step.error()),
+                            text_cell(step.agrees ? "true" : "false")});
+    }
+  }
+  return table;
+}
+
+std::vector<TestCase> comparison_tests(const std::vector<Comparison>& comparisons) {
+  std::vector<TestCase> cases;
+  for (const Comparison& comparison : comparisons) {
+    for (const result::Check& check : comparison.checks) {
+      const bool blames = !check.passed && !comparison.parts.empty();
+      cases.push_back({comparison.model, fmt::format("{}: {}", comparison.file, check.name), check.passed,
+                       blames ? check.summary + "; " + part_text(comparison.parts[0]) : check.summary});
+    }
+  }
+  return cases;
+}
+
+}  // namespace
+
+Report of_comparisons(const std::vector<Comparison>& comparisons) {
+  const auto document = [&] {
+    Document all;
+    for (const Comparison& comparison : comparisons) add_comparison(all, comparison);
+    return all;
+  };
+  const auto json = [&] {
+    Json all = {{"version", 1}, {"agrees", result::all_agree(comparisons)}, {"results", Json::array()}};
+    for (const Comparison& comparison : comparisons) all["results"].push_back(comparison_json(comparison));
+    return json_text(all);
+  };
+  return {document, json, [&] { return to_csv(steps_table(comparisons)); },
+          [&] { return comparison_tests(comparisons); }};
+}
+
+}  // namespace vramplan::report

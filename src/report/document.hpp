@@ -1,0 +1,86 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "core/text.hpp"
+
+// A report as plain data. Each format lays it out and escapes its text in its own way.
+namespace vramplan::report {
+
+enum class Tone { plain, good, warning, bad, quiet };
+
+struct Cell {
+  enum class Kind { text, count, size };
+
+  Kind kind = Kind::text;
+  std::string text;  // for a number: what people see where there is none
+  std::optional<std::int64_t> number;
+  Tone tone = Tone::plain;
+};
+
+inline Cell text_cell(std::string_view text, Tone tone = Tone::plain) {
+  return {Cell::Kind::text, std::string(text), {}, tone};
+}
+inline Cell count_cell(std::optional<Count> count) { return {Cell::Kind::count, "", count}; }
+inline Cell size_cell(std::optional<Bytes> size) { return {Cell::Kind::size, "", size}; }
+
+struct Table {
+  Names titles;
+  std::vector<std::vector<Cell>> rows;
+  bool exact_only = false;  // a terminal's report says the same in other words
+
+  [[nodiscard]] bool is_numeric(std::size_t column) const {
+    return !rows.empty() && rows[0][column].kind != Cell::Kind::text;
+  }
+};
+
+// The answer, which comes first.
+struct Headline {
+  std::string label;
+  Tone tone = Tone::plain;
+  std::string text;
+};
+
+struct Heading {
+  std::string text;
+};
+
+struct Lines {
+  Names lines;
+  Tone tone = Tone::plain;
+};
+
+// A card's memory: what others hold, then what the run takes.
+struct Bar {
+  Bytes occupied = 0;
+  Bytes used = 0;
+  Bytes capacity = 0;
+  Tone tone = Tone::plain;
+  std::string caption;
+};
+
+using Element = std::variant<Headline, Heading, Lines, Bar, Table>;
+using Document = std::vector<Element>;
+
+struct TestCase {
+  std::string group;
+  std::string name;
+  bool passed = true;
+  std::string message;
+};
+
+// A cell for people to read; with `exact`, a size also gives its bytes.
+std::string display(const Cell& cell, bool exact);
+
+std::string to_text(const Document& document, bool colour);
+std::string to_markdown(const Document& document);
+std::string to_csv(const Table& table);
+std::string to_junit(const std::vector<TestCase>& cases);
+
+std::string csv_text(std::string_view text);
+std::string xml_text(std::string_view text);
+
+}  // namespace vramplan::report

@@ -1,0 +1,123 @@
+#include <fmt/format.h>
+
+#include "report/prediction_parts.hpp"
+#include "report/report.hpp"
+
+namespace vramplan::report {
+namespace {
+
+using Figures = std::vector<std::pair<std::string, std::optional<Bytes>>>;
+
+// Under the same names in JSON and CSV.
+Figures figures_of(const result::GpuPrediction& gpu) {
+  const result::Usage& usage = gpu.usage;
+  return {{"capacity_bytes", gpu.capacity},
+          {"occupied_bytes", gpu.occupied},
+          {"margin_bytes", gpu.margin},
+          {"required_bytes", gpu.required},
+          {"headroom_bytes", gpu.headroom()},
+          {"peak_bytes", usage.peak},
+          {"peak_low_bytes", usage.peak_low},
+          {"peak_high_bytes", usage.peak_high},
+          {"peak_allocated_bytes", usage.peak_allocated},
+          {"peak_reserved_bytes", usage.peak_reserved}};
+}
+
+Json line_json(int line) { return line > 0 ? Json(line) : Json(); }
+
+Json gpu_json(const result::GpuPrediction& gpu) {
+  Json object = {{"index", gpu.index},
+                 {"device", gpu.card},
+                 {"verdict", result::kVerdicts[gpu.verdict]},
+                 {"processes", gpu.processes}};
+  for (const auto& [name, bytes] : figures_of(gpu)) object[name] = or_null(bytes);
+  const auto& [requested, rounding, unused, outside] = gpu.usage.shares;
+  object["at_peak"] = {{"line", line_json(gpu.usage.peak_at.line)},
+                       {"step", or_null(gpu.usage.peak_at.step)},
+                       {"requested_bytes", requested},
+                       {"allocated_bytes", requested + rounding},
+                       {"reserved_unused_bytes", unused},
+                       {"outside_pool_bytes", outside}};
+  Json& rows = object["breakdown"] = Json::array();
+  for (const result::Row& row : gpu.usage.breakdown) {
+    rows.push_back({{"name", row.name},
+                    {"category", row.category},
+                    {"bytes", row.bytes},
+                    {"requested_bytes", or_null(row.requested)},
+                    {"stale_bytes", row.stale},
+                    {"arithmetic", row.arithmetic},
+                    {"basis", or_null(row.basis)}});
+  }
+  return object;
+}
+
+// One line for each row of each breakdown, with its GPU's figures repeated.
+Table prediction_table(const std::vector<result::Prediction>& predictions) {
+  Table table{{"device", "verdict", "failure", "gpu"}};
+  for (const auto& [name, bytes] : figures_of({})) table.titles.push_back(name);
+  table.titles.insert(table.titles.end(), {"name", "category", "bytes", "requested_bytes", "arithmetic"});
+  const std::vector<result::Row> nothing(1);
+  for (const result::Prediction& prediction : predictions) {
+    for (const result::GpuPrediction& gpu : prediction.gpus) {
+      std::vector<Cell> start = {text_cell(prediction.device), text_cell(result::kVerdicts[prediction.verdict]),
+                                 text_cell(prediction.failure ? result::kFailureKinds[prediction.failure->kind] : ""),
+                                 count_cell(gpu.index)};
+      for (const auto& [name, bytes] : figures_of(gpu)) start.push_back(size_cell(bytes));
+      for (const result::Row& row : gpu.usage.breakdown.empty() ? nothing : gpu.usage.breakdown) {
+        std::vector<Cell>& cells = table.rows.emplace_back(start);
+        cells.insert(cells.end(), {text_cell(row.name), text_cell(row.category), size_cell(row.bytes),
+                                   size_cell(row.requested), text_cell(row.arithmetic)});
+      }
+    }
+  }
+  return table;
+}
+
+TestCase prediction_test(const result::Prediction& prediction) {
+  const result::GpuPrediction& gpu = prediction.critical_gpu();
+  return {prediction.models, "fits " + prediction.device, prediction.fits(),
+          prediction.failure ? failure_text(prediction)
+                             : fmt::format("{}: a peak of {} B, of {} B", result::kVerdicts[prediction.verdict],
+                                           gpu.usage.peak, gpu.capacity)};
+}
+
+}  // namespace
+
+Json failure_json(const std::optional<result::Failure>& failure) {
+  if (!failure) return {};
+  return {{"kind", result::kFailureKinds[failure->kind]},
+          {"gpu", failure->gpu},
+          {"line", line_json(failure->at.line)},
+          {"step", failure->at.step},
+          {"requested_bytes", failure->requested},
+          {"process", or_null(failure->process)},
+          {"reason", failure->reason}};
+}
+
+Json prediction_json(const result::Prediction& prediction) {
+  Json gpus = Json::array();
+  for (const result::GpuPrediction& gpu : prediction.gpus) gpus.push_back(gpu_json(gpu));
+  return {{"device", prediction.device},
+          {"model", prediction.models},
+          {"verdict", result::kVerdicts[prediction.verdict]},
+          {"failure", failure_json(prediction.failure)},
+          {"warnings", prediction.warnings},
+          {"gpus", std::move(gpus)}};
+}
+
+Report of_predictions(const std::vector<result::Prediction>& predictions) {
+  const auto json = [&] {
+    Json all = {{"version", 1}, {"fits", result::all_fit(predictions)}, {"results", Json::array()}};
+    for (const result::Prediction& prediction : predictions) all["results"].push_back(prediction_json(prediction));
+    return json_text(all);
+  };
+  const auto tests = [&] {
+    std::vector<TestCase> cases;
+    std::transform(predictions.begin(), predictions.end(), std::back_inserter(cases), prediction_test);
+    return cases;
+  };
+  return {[&] { return prediction_document(predictions); }, json, [&] { return to_csv(prediction_table(predictions)); },
+          tests};
+}
+
+}  // namespace vramplan::report

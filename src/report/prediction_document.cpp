@@ -1,0 +1,211 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "report/prediction_parts.hpp"
+
+namespace vramplan::report {
+namespace {
+
+using result::GpuPrediction;
+using result::Prediction;
+using result::Verdict;
+
+constexpr std::size_t kMostRowsShown = 16;
+constexpr std::size_t kMostStaleNamed = 6;
+
+std::string verdict_label(Verdict verdict) {
+  return verdict == Verdict::fits ? "FITS" : verdict == Verdict::tight ? "TIGHT" : "DOES NOT FIT";
+}
+
+std::string target_of(const Prediction& prediction) {
+  if (prediction.product.empty() || prediction.product == prediction.device) return prediction.device;
+  const std::string count = prediction.gpus.size() > 1 ? fmt::format("{} × ", prediction.gpus.size()) : "";
+  return fmt::format("{}{} ({})", count, prediction.device, prediction.product);
+}
+
+std::string percent(Bytes part, Bytes whole) {
+  const double share = 100.0 * static_cast<double>(part) / static_cast<double>(std::max<Bytes>(whole, 1));
+  return share > 99 && part < whole ? fmt::format("{:.1f}%", std::min(share, 99.9)) : fmt::format("{:.0f}%", share);
+}
+
+Bar bar_of(const GpuPrediction& gpu) {
+  std::string caption = fmt::format("{} of {} ({})", format_bytes(gpu.usage.peak), format_bytes(gpu.capacity),
+                                    percent(gpu.usage.peak, gpu.capacity));
+  if (gpu.occupied > 0) caption += fmt::format(", others hold {}", format_bytes(gpu.occupied));
+  if (gpu.margin > 0) caption += fmt::format(", margin {}", format_bytes(gpu.margin));
+  if (gpu.required && *gpu.required < gpu.usage.peak / 2 && gpu.verdict != Verdict::does_not_fit) {
+    caption += fmt::format(", though {} would do", format_bytes(*gpu.required));
+  } else if (const std::optional<Bytes> headroom = gpu.headroom()) {
+    caption += fmt::format(", {} {}", format_bytes(std::abs(*headroom)), *headroom < 0 ? "short" : "to spare");
+  }
+  return {gpu.occupied + gpu.margin, gpu.usage.peak, gpu.capacity, tone_of(gpu.verdict), caption};
+}
+
+std::string stale_text(const result::Usage& usage) {
+  std::vector<result::Row> rows = usage.breakdown;
+  std::erase_if(rows, [](const result::Row& row) { return row.stale <= 0; });
+  std::stable_sort(rows.begin(), rows.end(), [](const auto& a, const auto& b) { return a.stale > b.stale; });
+  Bytes total = 0;
+  Names names;
+  for (const result::Row& row : rows) {
+    total += row.stale;
+    if (names.size() < kMostStaleNamed) names.push_back(fmt::format("{} {}", row.name, format_bytes(row.stale)));
+  }
+  if (total < usage.peak / 100) return {};
+  return fmt::format("Stale: {} from an earlier iteration is still alive ({}{}).", format_bytes(total),
+                     join(names, ", "), rows.size() > names.size() ? ", ..." : "");
+}
+
+Lines summary_of(const Prediction& prediction, const GpuPrediction& gpu) {
+  const result::Usage& usage = gpu.usage;
+  const bool imagined = prediction.failure && prediction.failure->kind == result::FailureKind::out_of_memory;
+  Lines summary;
+  summary.lines.push_back(fmt::format("You ask for {}, and the run takes {}{}.", format_bytes(usage.asked()),
+                                      format_bytes(usage.peak), imagined ? " given enough memory" : ""));
+  if (usage.peak_high - usage.peak_low > usage.peak / 200) {
+    summary.lines.back() += fmt::format(" Unmeasured overheads put that between {} and {}.",
+                                        format_bytes(usage.peak_low), format_bytes(usage.peak_high));
+  }
+  summary.lines.push_back(fmt::format("Peak at {}.", usage.peak_at.describe()));
+  if (prediction.pooled) {
+    const auto& [requested, rounding, unused, outside] = usage.shares;
+    summary.lines.push_back(
+        fmt::format("Requested {}, allocated {}, reserved but unused {} ({} of the pool), outside the pool {}.",
+                    format_bytes(requested), format_bytes(requested + rounding), format_bytes(unused),
+                    percent(unused, requested + rounding + unused), format_bytes(outside)));
+  }
+  if (gpu.required && *gpu.required < usage.peak) {
+    summary.lines.push_back(
+        fmt::format("With less free the pool holds less: the run needs {}.", format_bytes(*gpu.required)));
+  }
+  if (const std::string stale = stale_text(usage); !stale.empty()) summary.lines.push_back(stale);
+  return summary;
+}
+
+Table breakdown_table(const result::Usage& usage) {
+  Table table{{"taken", "share", "asked for", "what, and why"}};
+  const auto add = [&](Bytes bytes, std::optional<Bytes> asked, const std::string& text) {
+    table.rows.push_back(
+        {size_cell(bytes), {Cell::Kind::count, percent(bytes, usage.peak)}, size_cell(asked), text_cell(text)});
+  };
+  const std::vector<result::Row>& rows = usage.breakdown;
+  const std::size_t shown = rows.size() > kMostRowsShown ? kMostRowsShown - 1 : rows.size();
+  Bytes rest = 0;
+  Bytes rest_asked = 0;
+  for (std::size_t index = 0; index < rows.size(); ++index) {
+    const result::Row& row = rows[index];
+    if (index < shown) {
+      const bool flagged = row.basis == "inferred" && row.category != "framework";
+      add(row.bytes, row.requested, fmt::format("{}: {}{}", row.name, row.arithmetic, flagged ? " (inferred)" : ""));
+    } else {
+      rest += row.bytes;
+      rest_asked += row.requested.value_or(0);
+    }
+  }
+  if (shown < rows.size())
+    add(rest, rest_asked,
+        fmt::format("{} smaller rows, which JSON and CSV list", with_commas(static_cast<Count>(rows.size() - shown))));
+  add(usage.peak, usage.asked(), "total");
+  return table;
+}
+
+Table gpu_table(const Prediction& prediction) {
+  Table table{{"GPU", "card", "verdict", "peak", "asked for", "required", "others", "capacity", "headroom"}};
+  const auto key = [](const GpuPrediction& gpu) {
+    return std::tuple(gpu.card, gpu.verdict, gpu.usage.peak, gpu.usage.asked(), gpu.required, gpu.occupied);
+  };
+  for (auto first = prediction.gpus.begin(); first != prediction.gpus.end();) {
+    const auto end =
+        std::find_if(first, prediction.gpus.end(), [&](const GpuPrediction& gpu) { return key(gpu) != key(*first); });
+    const GpuPrediction& gpu = *first;
+    table.rows.push_back(
+        {text_cell(end - first > 1 ? fmt::format("{}-{}", gpu.index, (end - 1)->index) : std::to_string(gpu.index)),
+         text_cell(gpu.card), gpu.processes > 0 ? verdict_cell(gpu.verdict) : text_cell("not used", Tone::quiet),
+         size_cell(gpu.usage.peak), size_cell(gpu.usage.asked()), size_cell(gpu.required), size_cell(gpu.occupied),
+         size_cell(gpu.capacity), size_cell(gpu.headroom())});
+    first = end;
+  }
+  table.exact_only = prediction.gpus.size() == 1;
+  return table;
+}
+
+void add_details(Document& document, const Prediction& prediction) {
+  const GpuPrediction& gpu = prediction.critical_gpu();
+  if (prediction.failure) document.emplace_back(Lines{{failure_text(prediction)}, Tone::bad});
+  if (!prediction.doubt.empty())
+    document.emplace_back(Lines{{fmt::format("It should fit, but {}.", prediction.doubt)}, Tone::warning});
+  document.emplace_back(gpu_table(prediction));
+  if (prediction.gpus.size() > 1) {
+    document.emplace_back(
+        Heading{fmt::format("GPU {}, which {}", gpu.index, prediction.failure ? "fails" : "has the least to spare")});
+  }
+  document.emplace_back(bar_of(gpu));
+  document.emplace_back(summary_of(prediction, gpu));
+  document.emplace_back(breakdown_table(gpu.usage));
+}
+
+Table card_table(const std::vector<Prediction>& predictions) {
+  Table table{{"card", "verdict", "peak", "capacity", "headroom", "failure"}};
+  for (const Prediction& prediction : predictions) {
+    const GpuPrediction& gpu = prediction.critical_gpu();
+    const std::optional<result::Failure>& failure = prediction.failure;
+    table.rows.push_back(
+        {text_cell(prediction.device), verdict_cell(prediction.verdict), size_cell(gpu.usage.peak),
+         size_cell(gpu.capacity), size_cell(gpu.headroom()),
+         text_cell(failure ? fmt::format("{} at {}", result::kFailureKinds[failure->kind], failure->at.describe())
+                           : "")});
+  }
+  if (result::all_fit(predictions)) table.titles.back().clear();
+  return table;
+}
+
+}  // namespace
+
+Tone tone_of(Verdict verdict) {
+  return verdict == Verdict::fits ? Tone::good : verdict == Verdict::tight ? Tone::warning : Tone::bad;
+}
+
+Cell verdict_cell(Verdict verdict) { return text_cell(to_lower(verdict_label(verdict)), tone_of(verdict)); }
+
+std::string failure_text(const Prediction& prediction) {
+  constexpr std::array<std::string_view, 4> kHeadings = {"Out of memory", "Pool limit reached", "Device heap exhausted",
+                                                         "Invalid launch"};
+  const result::Failure& failure = *prediction.failure;
+  return fmt::format("{}{}{} at {}: {}.", kHeadings.at(static_cast<std::size_t>(failure.kind)),
+                     prediction.gpus.size() > 1 ? fmt::format(" on GPU {}", failure.gpu) : "",
+                     failure.process.empty() ? "" : fmt::format(" in {}", failure.process), failure.at.describe(),
+                     failure.reason);
+}
+
+Document prediction_document(const std::vector<Prediction>& predictions) {
+  const Prediction& worst = *std::max_element(predictions.begin(), predictions.end(),
+                                              [](const auto& a, const auto& b) { return a.verdict < b.verdict; });
+  Document document;
+  std::string where = target_of(worst);
+  if (predictions.size() > 1) {
+    const auto alike = std::count_if(predictions.begin(), predictions.end(),
+                                     [&](const auto& one) { return one.verdict == worst.verdict; });
+    where = alike == std::ssize(predictions) ? fmt::format("all {} cards", alike)
+                                             : fmt::format("{} of {} cards", alike, predictions.size());
+  }
+  document.emplace_back(
+      Headline{verdict_label(worst.verdict), tone_of(worst.verdict), fmt::format("{}, on {}", worst.models, where)});
+  if (predictions.size() > 1) {
+    document.emplace_back(card_table(predictions));
+    document.emplace_back(Heading{"On " + target_of(worst)});
+  }
+  add_details(document, worst);
+
+  Lines warnings{{}, Tone::warning};
+  for (const Prediction& prediction : predictions) {
+    for (const std::string& warning : prediction.warnings) {
+      const std::string line = fmt::format("Warning: {}.", warning);
+      if (std::count(warnings.lines.begin(), warnings.lines.end(), line) == 0) warnings.lines.push_back(line);
+    }
+  }
+  document.emplace_back(std::move(warnings));
+  return document;
+}
+
+}  // namespace vramplan::report
