@@ -1,0 +1,25 @@
+find_package(Catch2 REQUIRED)
+
+# Stands in for libcuda and NVML, so that `measure`'s guards can be tested without a GPU.
+add_library(fake_driver SHARED gpu/fake/driver.cpp)
+target_link_libraries(fake_driver PRIVATE vramplan_options vramplan_cuda_headers)
+set_target_properties(fake_driver PROPERTIES LIBRARY_OUTPUT_DIRECTORY fake)
+foreach(name libcuda.so.1 libnvidia-ml.so.1)
+  add_custom_command(TARGET fake_driver POST_BUILD
+    COMMAND "${CMAKE_COMMAND}" -E create_symlink $<TARGET_FILE_NAME:fake_driver> "$<TARGET_FILE_DIR:fake_driver>/${name}")
+endforeach()
+
+file(GLOB sources CONFIGURE_DEPENDS */*.cpp)
+add_executable(vramplan_tests ${sources})
+add_dependencies(vramplan_tests vramplan fake_driver)
+target_include_directories(vramplan_tests PRIVATE .)
+target_link_libraries(vramplan_tests PRIVATE vramplan_cli nlohmann_json::nlohmann_json Catch2::Catch2WithMain)
+target_compile_options(vramplan_tests PRIVATE -O0)  # compiles in a third of the time
+target_compile_definitions(vramplan_tests PRIVATE
+  VRAMPLAN_ROOT="${PROJECT_SOURCE_DIR}"
+  VRAMPLAN_BINARY="$<TARGET_FILE:vramplan>"
+  VRAMPLAN_FAKE_DRIVER="$<TARGET_FILE_DIR:fake_driver>")
+set_target_properties(vramplan_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 12)
+
+include(Catch)
+catch_discover_tests(vramplan_tests)

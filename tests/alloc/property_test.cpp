@@ -1,0 +1,126 @@
+#include <random>
+
+#include "alloc/recipe.hpp"
+#include "sim/card_memory.hpp"
+#include "support/testing.hpp"
+
+namespace vramplan::testing {
+namespace {
+
+AllocatorChoice choice_of(const std::string& allocator, const std::string& variable = "") {
+  AllocatorChoice choice = model::parse_allocator(allocator, flag_position("--allocator", allocator));
+  if (!variable.empty()) choice.env.push_back(parse_setting(variable, flag_position("--env", variable)));
+  return choice;
+}
+
+struct Contender {
+  std::string allocator;
+  std::string variable;
+  bool returns_memory = true;  // on `release`
+};
+
+// Random operations on a card that is often full, checked in the plainest way.
+void hold_to_contract(const Contender& contender, unsigned seed) {
+  const alloc::Recipe recipe = alloc::recipe_for(choice_of(contender.allocator, contender.variable));
+  sim::CardMemory memory({2 * kGiB, 2 * kGiB, 2 * kMiB, 512, recipe.real_addresses});
+  const std::unique_ptr<alloc::Allocator> allocator = recipe.make(memory, 9);
+  REQUIRE(allocator->start(true));
+  std::mt19937 random(seed);
+  std::vector<alloc::Block*> live;
+  Bytes sum = 0;
+  int refusals = 0;
+  for (int step = 0; step < 1500; ++step) {
+    const auto draw = random() % 100;
+    if (draw < 4) {
+      draw < 2 ? allocator->release() : allocator->sync();
+    } else if (draw < 48 && !live.empty()) {
+      std::swap(live[random() % live.size()], live.back());
+      sum -= live.back()->size;
+      allocator->free(live.back());
+      live.pop_back();
+    } else {
+      const auto size = static_cast<Bytes>(std::exp2(std::uniform_real_distribution(0.0, 29.5)(random)));
+      alloc::Block* block = allocator->allocate(size, static_cast<int>(random() % 3));
+      refusals += block == nullptr ? 1 : 0;
+      if (block == nullptr) continue;
+      REQUIRE(block->size >= size);
+      // PyTorch's expandable ranges count their addresses apart for each pool, so blocks are compared within a list.
+      const bool own_addresses = contender.variable.find("expandable") != std::string::npos;
+      REQUIRE(std::none_of(live.begin(), live.end(), [&](const alloc::Block* other) {
+        return (!own_addresses || other->list == block->list) && other->address < block->end() &&
+               block->address < other->end();
+      }));
+      sum += block->size;
+      live.push_back(block);
+    }
+    REQUIRE((allocator->allocated() == sum && sum <= allocator->reserved() && allocator->reserved() <= memory.used() &&
+             memory.used() < 2 * kGiB));
+  }
+  CHECK(refusals > 0);
+  for (alloc::Block* block : live) allocator->free(block);
+  allocator->release();
+  CHECK(allocator->allocated() == 0);
+  CHECK((memory.used() == 0) == contender.returns_memory);
+}
+
+TEST_CASE("every allocator keeps blocks apart, adds up, and gives everything back") {
+  const std::string conf = "PYTORCH_CUDA_ALLOC_CONF=";
+  for (const Contender& contender :
+       std::vector<Contender>{{"cuda"},
+                              {"cuda_async"},
+                              {"cuda_async:release_threshold=300MB"},
+                              {"pytorch"},
+                              {"pytorch", conf + "expandable_segments:True"},
+                              {"pytorch", conf + "max_split_size_mb:32,roundup_power2_divisions:4"},
+                              {"pytorch:memory_fraction=0.6", conf + "garbage_collection_threshold:0.5"},
+                              {"tensorflow", "", false},
+                              {"tensorflow:allow_growth=true", "", false},
+                              {"jax", "", false},
+                              {"jax", "XLA_PYTHON_CLIENT_PREALLOCATE=false", false},
+                              {"cupy"},
+                              {"cupy", "CUPY_GPU_MEMORY_LIMIT=50%"},
+                              {"rmm", "", false},
+                              {"rmm:initial_size=0,limit=1GiB", "", false},
+                              {"theano", "", false},
+                              {"theano", "THEANO_FLAGS=lib.cnmem=0.4", false},
+                              {"openacc"},
+                              {"openacc", "NV_ACC_MEM_MANAGE=0"}}) {
+    for (const unsigned seed : {1U, 2U, 3U}) {
+      CAPTURE(contender.allocator, contender.variable, seed);
+      hold_to_contract(contender, seed);
+    }
+  }
+}
+
+TEST_CASE("a mistyped setting or value is an error") {
+  for (const auto& [allocator, variable, message] : std::vector<std::tuple<std::string, std::string, std::string>>{
+           {"pytorch:memory_fracton=0.5", "", "did you mean 'memory_fraction'?"},
+           {"pytorch:memory_fraction=50", "", "at most 1"},
+           {"cuda:limit=1", "", "it takes none"},
+           {"pytorch", "PYTORCH_CUDA_ALLOC_CONF=expandable_segments:true", "exactly True or False"},
+           {"pytorch", "PYTORCH_CUDA_ALLOC_CONF=max_split_size:128", "did you mean 'max_split_size_mb'?"},
+           {"pytorch", "PYTORCH_CUDA_ALLOC_CONF=max_split_size_mb=128", "expected option:value"},
+           {"pytorch", "PYTORCH_CUDA_ALLOC_CONF=max_split_size_mb:10", "at least 20"},
+           {"pytorch", "PYTORCH_CUDA_ALLOC_CONF=roundup_power2_divisions:3", "powers of two"},
+           {"tensorflow", "TF_FORCE_GPU_ALLOW_GROWTH=ture", "exactly true or false"},
+           {"cuda", "XLA_PYTHON_CLIENT_MEM_FRACTION=half", "expected a number"},
+           {"jax", "XLA_PYTHON_CLIENT_PREALLOCATE=no", "expected true or false"},
+           {"cupy", "CUPY_GPU_MEMORY_LIMIT=2GB", "bytes or a percentage"},
+           {"theano", "THEANO_FLAGS=device=gpu,lib.cnmem=lots", "expected a number"},
+           {"openacc", "NV_ACC_CUDA_HEAPSIZE=64XB", "such as 64MB"}}) {
+    CHECK_HAS(error_of([choice = choice_of(allocator, variable)] { alloc::recipe_for(choice); }), message);
+  }
+}
+
+TEST_CASE("a variable that will not do what was meant gets a warning") {
+  const auto warning = [](const std::string& allocator, const std::string& variable) {
+    return join(alloc::recipe_for(choice_of(allocator, variable)).warnings, "\n");
+  };
+  CHECK_HAS(warning("openacc", "NV_ACC_CUDA_STACKSIZE=64"), "was 64 MB meant?");
+  CHECK_HAS(warning("cuda", "TF_FORCE_GPU_ALLOW_GROWTH=true"), "no effect on the cuda allocator");
+  CHECK_HAS(warning("pytorch", "PYTORCH_CUDA_ALOC_CONF=x"), "did you mean 'PYTORCH_CUDA_ALLOC_CONF'?");
+  CHECK(warning("openacc", "NV_ACC_CUDA_STACKSIZE=4096").empty());
+}
+
+}  // namespace
+}  // namespace vramplan::testing

@@ -1,0 +1,92 @@
+#include "support/testing.hpp"
+
+#include <sys/wait.h>
+
+#include <cstdlib>
+
+#include "core/files.hpp"
+#include "device/catalogue.hpp"
+#include "learn/overheads.hpp"
+#include "model/load.hpp"
+#include "read/trace_csv.hpp"
+#include "sim/predict.hpp"
+
+namespace vramplan::testing {
+
+std::string excerpt(const std::string& text, const std::string& part) {
+  return text.find(part) != std::string::npos ? part : text;
+}
+
+std::string repository_path(const std::string& relative) { return VRAMPLAN_ROOT "/" + relative; }
+
+std::string read_text(const std::string& path) { return read_source(path, kGiB)->text; }
+
+std::vector<std::string> files_in(const std::string& relative_folder, const std::string& extension) {
+  std::vector<std::string> paths;
+  for (const auto& entry : std::filesystem::directory_iterator(repository_path(relative_folder))) {
+    if (entry.path().extension() == extension) paths.push_back(entry.path().string());
+  }
+  REQUIRE(!paths.empty());
+  std::sort(paths.begin(), paths.end());
+  return paths;
+}
+
+device::ProfilePtr card(const std::string& name) { return learn::complete(device::select_cards(name, {}).at(0)); }
+
+model::Request request_of(const std::string& yaml, const std::string& settings) {
+  const std::string named = settings.empty() ? "model" : "model:" + settings;
+  return {model::load(make_source("model.yaml", yaml), read::read_trace),
+          parse_named_settings(named, flag_position("--set", named)).settings};
+}
+
+result::Prediction predict_text(const std::string& yaml, Count gpus, std::optional<Bytes> free) {
+  static const device::ProfilePtr h100 = card("h100-80gb");
+  device::Node node = device::uniform_node(h100, gpus);
+  for (device::NodeGpu& gpu : node.gpus) gpu.used = kH100Total - free.value_or(kH100Total);
+  return sim::predict({model::make_job(request_of(yaml), node.facts())}, node, {});
+}
+
+Bytes peak_beyond_context(const std::string& yaml) { return predict_text(yaml).gpus[0].usage.peak - kH100Context; }
+
+const result::Row& row_named(const result::GpuPrediction& gpu, const std::string& name) {
+  for (const result::Row& row : gpu.usage.breakdown) {
+    if (row.name == name) return row;
+  }
+  throw std::runtime_error("no row named " + name);
+}
+
+std::string error_of(const std::function<void()>& action) {
+  try {
+    action();
+  } catch (const InputError& error) {
+    return error.describe();
+  }
+  return "no error";
+}
+
+Sandbox::Sandbox() {
+  std::string pattern = (std::filesystem::temp_directory_path() / "vramplan-test-XXXXXX").string();
+  REQUIRE(mkdtemp(pattern.data()) != nullptr);
+  folder_ = pattern;
+}
+
+Sandbox::~Sandbox() {
+  std::error_code ignored;
+  std::filesystem::remove_all(folder_, ignored);
+}
+
+void Sandbox::write(const std::string& name, const std::string& text) const {
+  std::filesystem::create_directories((folder_ / name).parent_path());
+  write_output((folder_ / name).string(), text);
+}
+
+std::string Sandbox::read(const std::string& name) const { return read_text((folder_ / name).string()); }
+
+Ran Sandbox::run(const std::string& arguments, const std::string& environment) const {
+  const std::string command = fmt::format("cd '{}' && ROOT='{}' && {} '{}' </dev/null >.out 2>.err {}",
+                                          folder_.string(), VRAMPLAN_ROOT, environment, VRAMPLAN_BINARY, arguments);
+  const int status = std::system(command.c_str());
+  return {WIFEXITED(status) ? WEXITSTATUS(status) : -1, read(".out"), read(".err")};
+}
+
+}  // namespace vramplan::testing

@@ -1,0 +1,77 @@
+#pragma once
+
+#if __has_include(<catch2/catch_test_macros.hpp>)
+#include <catch2/catch_test_macros.hpp>
+#else
+#include <catch2/catch.hpp>
+#endif
+#include <fmt/format.h>
+
+#include <filesystem>
+#include <nlohmann/json.hpp>
+#include <string>
+
+#include "device/profile.hpp"
+#include "model/job.hpp"
+#include "result/prediction.hpp"
+
+// Shows the whole text when it fails.
+#define CHECK_HAS(text, part) CHECK(::vramplan::testing::excerpt((text), (part)) == (part))
+#define CHECK_LACKS(text, part) CHECK(std::string(text).find(part) == std::string::npos)
+
+namespace vramplan::testing {
+
+using Json = nlohmann::json;
+
+// An idle H100, as measured.
+inline constexpr Bytes kH100Context = 552'402'944;
+inline constexpr Bytes kH100Total = 85'017'493'504;
+
+// `part` if the text has it, and otherwise the text.
+std::string excerpt(const std::string& text, const std::string& part);
+
+std::string repository_path(const std::string& relative);
+std::string read_text(const std::string& path);
+std::vector<std::string> files_in(const std::string& relative_folder, const std::string& extension);
+
+device::ProfilePtr card(const std::string& name);
+
+// `settings` is `k=v,k=v`.
+model::Request request_of(const std::string& yaml, const std::string& settings = "");
+
+// The model on `gpus` idle H100s, of which `free` is left if given.
+result::Prediction predict_text(const std::string& yaml, Count gpus = 1, std::optional<Bytes> free = std::nullopt);
+Bytes peak_beyond_context(const std::string& yaml);
+const result::Row& row_named(const result::GpuPrediction& gpu, const std::string& name);
+
+// What the user would see, or "no error".
+std::string error_of(const std::function<void()>& action);
+
+struct Ran {
+  int exit_code = 0;
+  std::string out;
+  std::string err;
+
+  [[nodiscard]] Json json() const { return Json::parse(out); }
+};
+
+// A folder of its own, in which the real binary runs.
+class Sandbox {
+ public:
+  Sandbox();
+  Sandbox(const Sandbox&) = delete;
+  Sandbox& operator=(const Sandbox&) = delete;
+  ~Sandbox();
+
+  void write(const std::string& name, const std::string& text) const;
+  [[nodiscard]] std::string read(const std::string& name) const;
+  [[nodiscard]] bool has(const std::string& name) const { return std::filesystem::exists(folder_ / name); }
+
+  // Both are shell text. $ROOT is the repository.
+  [[nodiscard]] Ran run(const std::string& arguments, const std::string& environment = "") const;
+
+ private:
+  std::filesystem::path folder_;
+};
+
+}  // namespace vramplan::testing
