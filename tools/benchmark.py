@@ -41,6 +41,11 @@ CASES = {
     "the README's, on eight cards": "predict neuroevolution --device gtx-1650 --device 12GB --device a100-40gb",
     "a million events, 1,000 live blocks": "predict churn.yaml --device h100-80gb",
     "the same on each of 4,096 ranks and GPUs": "predict ranks.yaml --device h100-80gb --gpus 4096",
+    "`solve` on an example": "solve stencil --maximize n --device rtx-3060",
+    "`solve` on a PyTorch example": "solve pipeline --maximize batch --device a100-40gb --gpus 4",
+    "a `sweep` of 1,000 cells": "sweep stencil --vary n=8..800:8 --vary fields=1..10 --device rtx-3060",
+    "the same through PyTorch": "sweep pipeline --vary batch=1..40 --vary layers=8..32 --device a100-40gb",
+    "`split` of 100 layers over 8 GPUs": "split pipeline:layers=100 --device a100-40gb --gpus 8",
     "`replay` of a million operations through PyTorch": "replay trace.csv --allocator pytorch",
 }
 

@@ -22,9 +22,9 @@ class Upstream {
   // What is out through those four calls.
   [[nodiscard]] virtual Bytes taken() const = 0;
 
-  // cudaMemGetInfo. Asking for the free memory makes the rest of the run depend on it.
+  // cudaMemGetInfo. Asking for either makes the rest of the run depend on it.
   virtual Bytes free_memory() = 0;
-  [[nodiscard]] virtual Bytes total_memory() const = 0;
+  virtual Bytes total_memory() = 0;
 };
 
 // A request that was turned down.

@@ -32,11 +32,15 @@ Recipe jax_recipe(Options& options) {
     throw InputError("JAX refuses to have both XLA_CLIENT_MEM_FRACTION and XLA_PYTHON_CLIENT_MEM_FRACTION set");
   const double in_code = options.setting("memory_fraction", parse_fraction).value_or(kJaxFraction);
   const double fraction = current.value_or(older.value_or(in_code));
-  const std::optional<Bytes> limit = options.setting("limit", parse_size);
+  const std::optional<Bytes> limit = options.setting("limit", parse_card_size);
   const bool growth_in_code = options.setting("allow_growth", parse_flag).value_or(false);
   const bool growth = !options.variable({"XLA_PYTHON_CLIENT_PREALLOCATE"}, parse_preallocate).value_or(!growth_in_code);
   const auto backend =
       options.variable({"XLA_PYTHON_CLIENT_ALLOCATOR"}, [](std::string_view text) { return kJaxBackends.parse(text); });
+
+  if (backend == JaxBackend::cuda_async && (limit || fraction != kJaxFraction)) {
+    throw InputError("a limit or a fraction is simulated only for JAX's own allocator, not for cuda_async");
+  }
 
   const auto make = [=](Upstream& upstream, int) {
     if (backend == JaxBackend::platform || backend == JaxBackend::address) return make_cuda(upstream);

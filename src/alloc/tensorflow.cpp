@@ -28,7 +28,7 @@ Bytes system_reserve(Bytes free, int compute_major) {
 
 Recipe tensorflow_recipe(Options& options) {
   const std::optional<double> fraction = options.setting("memory_fraction", parse_fraction);
-  const std::optional<Bytes> limit = options.setting("limit", parse_size);
+  const std::optional<Bytes> limit = options.setting("limit", parse_card_size);
   const std::optional<Bytes> kept = options.variable({"TF_DEVICE_MIN_SYS_MEMORY_IN_MB"}, parse_mebibytes);
   const bool growth_in_code = options.setting("allow_growth", parse_flag).value_or(false);
   const BfcConfig base{
@@ -37,6 +37,11 @@ Recipe tensorflow_recipe(Options& options) {
       .collects_garbage = options.variable({"TF_ENABLE_GPU_GARBAGE_COLLECTION"}, parse_exact_bool).value_or(true)};
   const auto backend =
       options.variable({"TF_GPU_ALLOCATOR"}, [](std::string_view text) { return kTensorFlowBackends.parse(text); });
+
+  if (backend == TensorFlowBackend::cuda_malloc_async && (limit || fraction)) {
+    throw InputError(
+        "a limit or a fraction is simulated only for TensorFlow's own allocator, not for cuda_malloc_async");
+  }
 
   const auto make = [=](Upstream& upstream, int compute_major) {
     if (backend == TensorFlowBackend::cuda_malloc) return make_cuda(upstream);

@@ -15,6 +15,7 @@ constexpr Overhead kTheanoOverhead{68 * kMiB, 0, 142 * kMiB, "inferred from the 
 struct TheanoConfig {
   bool old_backend = false;
   double preallocate = 0;  // a share of the card up to 1, and MiB above that
+  Names warnings;
 };
 
 class Theano final : public SegmentPool {
@@ -41,10 +42,19 @@ TheanoConfig parse_theano_flags(std::string_view text) {
   std::optional<double> cnmem;
   std::optional<double> preallocate;
   std::optional<bool> old_device;
+  Names warnings;
   for (const std::string_view flag : split(text, ',')) {
     if (flag.empty()) continue;
     const Setting setting = parse_setting(flag, {});
     if (setting.key == "device") old_device = setting.value.starts_with("gpu");
+    if (setting.key == "device" && setting.value.find_first_of("123456789") != std::string::npos) {
+      warnings.push_back("THEANO_FLAGS' device=" + setting.value +
+                         " does not choose the GPU here; use CUDA_VISIBLE_DEVICES");
+    }
+    const std::string nearest = suggest(setting.key, {"lib.cnmem", "gpuarray.preallocate", "gpuarray__preallocate"});
+    if (nearest.starts_with("did") && nearest.find("'" + setting.key + "'") == std::string::npos) {
+      warnings.push_back("THEANO_FLAGS' " + setting.key + " is ignored; " + nearest);
+    }
     if (setting.key == "lib.cnmem") cnmem = parse_real(setting.value);
     if (setting.key == "gpuarray.preallocate" || setting.key == "gpuarray__preallocate")
       preallocate = parse_real(setting.value);
@@ -53,7 +63,7 @@ TheanoConfig parse_theano_flags(std::string_view text) {
   const bool old_backend = old_device.value_or(cnmem && !preallocate);
   const double amount = (old_backend ? cnmem : preallocate).value_or(0);
   if (!(amount * kMiB <= static_cast<double>(kLargestSize))) throw overflow_error();
-  return {old_backend, amount};
+  return {old_backend, amount, warnings};
 }
 
 }  // namespace
@@ -69,7 +79,7 @@ Recipe theano_recipe(Options& options) {
                               : std::min(amount, kLargestTheanoShare) * static_cast<float>(upstream.total_memory());
     return std::make_unique<Theano>(upstream, config.old_backend, static_cast<Bytes>(initial));
   };
-  return {.make = make, .title = "Theano", .overhead = kTheanoOverhead};
+  return {.make = make, .title = "Theano", .overhead = kTheanoOverhead, .warnings = config.warnings};
 }
 
 }  // namespace vramplan::alloc

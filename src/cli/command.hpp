@@ -58,6 +58,10 @@ struct Command {
 
 // Each is in the file of its name.
 Command predict_command();
+Command solve_command();
+Command sweep_command();
+Command split_command();
+Command place_command();
 Command measure_command();
 Command compare_command();
 Command calibrate_command();

@@ -30,8 +30,7 @@ result::CardSheet sheet_of(const device::Profile& card) {
                           card[Property::sms],
                           sheet_figure(card, Property::capacity),
                           sheet_figure(card, Property::context_base)};
-  sheet.context.value += device::local_memory(device::kDefaultStack, card[Property::stack_extra],
-                                              card[Property::local_threads], card[Property::page]);
+  sheet.context.value += card.idle_local_memory();
   for (const Property property : device::properties()) {
     if (card.has(property)) sheet.figures.push_back(sheet_figure(card, property));
   }

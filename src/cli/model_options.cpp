@@ -17,11 +17,6 @@
 namespace vramplan::cli {
 namespace {
 
-bool declares(const model::Model& model, const std::string& name) {
-  return std::any_of(model.parameters.begin(), model.parameters.end(),
-                     [&](const auto& parameter) { return parameter.name == name; });
-}
-
 // `a=1`, or `a=1,b=2`.
 Settings read_sets(const Arguments& arguments) {
   Settings settings;
@@ -45,7 +40,7 @@ Settings settings_from_file(const model::Model& model, const yaml::Node& file) {
   Names taken;
   Names passed_over;
   for (const yaml::Entry& entry : file.entries()) {
-    const bool wanted = declares(model, entry.key) && !entry.value->is_null();
+    const bool wanted = model.declares(entry.key) && !entry.value->is_null();
     if (wanted) settings.push_back({entry.key, entry.value->flow_text(), entry.position, entry.value->position});
     (wanted ? taken : passed_over).push_back(entry.key);
   }
@@ -117,14 +112,14 @@ std::vector<model::Request> read_requests(const Arguments& arguments) {
       for (Setting& setting : settings_from_file(*request.model, *file)) parameters.push_back(std::move(setting));
     }
     std::copy_if(sets.begin(), sets.end(), std::back_inserter(parameters),
-                 [&](const Setting& one) { return declares(*request.model, one.key); });
+                 [&](const Setting& one) { return request.model->declares(one.key); });
     for (const Setting& setting : named.settings)
       model::find_parameter(*request.model, setting.key, setting.key_position);
     parameters.insert(parameters.end(), named.settings.begin(), named.settings.end());
   }
   for (const Setting& setting : sets) {
     if (std::any_of(requests.begin(), requests.end(),
-                    [&](const auto& request) { return declares(*request.model, setting.key); }))
+                    [&](const auto& request) { return request.model->declares(setting.key); }))
       continue;
     model::find_parameter(*requests.front().model, setting.key, setting.key_position);
   }

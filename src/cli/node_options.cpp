@@ -83,8 +83,7 @@ Allowance read_allowance(const Arguments& arguments, std::string_view name, std:
   if (given == nullptr) return Allowance::parse(usual);
   const Allowance allowance = given->as(Allowance::parse);
   if (lacks_unit(given->text))
-    remark("warning",
-           fmt::format("--{} {} is in bytes; was {}MiB or {}% meant?", name, given->text, given->text, given->text));
+    remark("warning", fmt::format("--{} {} is in bytes; write MiB, GiB or % if one is meant", name, given->text));
   return allowance;
 }
 

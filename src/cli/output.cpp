@@ -22,8 +22,11 @@ Format chosen_format(const Arguments& arguments, Format usual) {
   if (const Argument* format = arguments.find("format"))
     return format->as([](std::string_view text) { return report::kFormats.parse(text); });
   const std::string extension = to_lower(std::filesystem::path(output_path(arguments)).extension().string());
-  for (const auto& [ending, format] :
-       {std::pair{".json", Format::json}, {".csv", Format::csv}, {".md", Format::markdown}, {".xml", Format::junit}}) {
+  for (const auto& [ending, format] : {std::pair{".json", Format::json},
+                                       {".csv", Format::csv},
+                                       {".md", Format::markdown},
+                                       {".xml", Format::junit},
+                                       {".html", Format::html}}) {
     if (extension == ending) return format;
   }
   return usual;
@@ -44,19 +47,7 @@ Options report_options() {
 
 void check_output(const Arguments& arguments) {
   static_cast<void>(chosen_format(arguments, Format::text));
-  const std::string path = output_path(arguments);
-  check_writable(path);
-  std::error_code absent;
-  if (!std::filesystem::is_regular_file(path, absent)) return;
-  for (const auto& [name, values] : arguments.given) {
-    for (const Argument& value : values) {
-      if (name == "output") continue;
-      for (const std::string& input : {value.text, value.text.substr(0, value.text.rfind(':'))}) {
-        if (std::filesystem::equivalent(path, input, absent))
-          throw InputError(fmt::format("-o would overwrite the input '{}'", input));
-      }
-    }
-  }
+  check_writable(output_path(arguments));
 }
 
 void write_report(const Arguments& arguments, const report::Report& report, Format usual) {
@@ -64,7 +55,11 @@ void write_report(const Arguments& arguments, const report::Report& report, Form
              report::render(report, chosen_format(arguments, usual), output_path(arguments) == "-" && wants_colour()));
 }
 
-void write_text(const Arguments& arguments, std::string_view text) { write_output(output_path(arguments), text); }
+void write_text(const Arguments& arguments, std::string_view text) {
+  const std::string path = output_path(arguments);
+  if (was_read(path)) throw InputError(fmt::format("-o would overwrite the input '{}'", path));
+  write_output(path, text);
+}
 
 void remark(std::string_view label, std::string_view text) { fmt::print(stderr, "{}: {}\n", label, printable(text)); }
 

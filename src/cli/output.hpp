@@ -12,10 +12,10 @@ inline const Option kOutputOption{"output", Option::Kind::one, "FILE", "Write to
 // --format and -o.
 Options report_options();
 
-// Before any work: the format is known, and the file can be written and is none of the inputs.
+// Before any work: the format is known, and the file can be written.
 void check_output(const Arguments& arguments);
 
-// Without --format, the output's extension decides, and then `usual`.
+// Neither writes over a file that was read. Without --format, the output's extension decides, and then `usual`.
 void write_report(const Arguments& arguments, const report::Report& report,
                   report::Format usual = report::Format::text);
 void write_text(const Arguments& arguments, std::string_view text);

@@ -1,22 +1,30 @@
-#include "sim/predict.hpp"
-
-#include "cli/model_options.hpp"
-#include "cli/node_options.hpp"
-#include "cli/output.hpp"
+#include "cli/scenarios.hpp"
+#include "device/catalogue.hpp"
+#include "learn/overheads.hpp"
+#include "plan/advice.hpp"
 
 namespace vramplan::cli {
 namespace {
 
+std::vector<device::ProfilePtr> cards_to_suggest() {
+  static const std::vector<device::ProfilePtr> cards = [] {
+    std::vector<device::ProfilePtr> all;
+    for (const device::Profile& card : device::whole_cards()) all.push_back(learn::complete(card));
+    return all;
+  }();
+  return cards;
+}
+
 Exit run_predict(const Arguments& arguments) {
-  const std::vector<model::Request> requests = read_requests(arguments);
-  const Allowance margin = read_allowance(arguments, "margin");
-  std::vector<result::Prediction> predictions;
-  for (const device::Node& node : read_nodes(arguments)) {
-    std::vector<Job> jobs;
-    jobs.reserve(requests.size());
-    for (const model::Request& request : requests) jobs.push_back(model::make_job(request, node.facts()));
-    predictions.push_back(sim::predict(jobs, node, margin));
-  }
+  const std::vector<plan::Scenario> scenarios = read_scenarios(arguments);
+  const std::vector<result::Prediction> predictions = answer_each(scenarios, [&](const plan::Scenario& scenario) {
+    result::Prediction prediction = scenario.predict(sim::Effort::full);
+    // Waste is much the same on every card, so it is looked into once.
+    const bool wanted = prediction.verdict != result::Verdict::fits ||
+                        (&scenario == &scenarios.front() && plan::wastes_much(scenario, prediction));
+    if (wanted && !arguments.has("no-advice")) prediction.advice = plan::advise(scenario, prediction, cards_to_suggest);
+    return prediction;
+  });
   write_report(arguments, report::of_predictions(predictions));
   return result::all_fit(predictions) ? Exit::yes : Exit::no;
 }
@@ -26,11 +34,9 @@ Exit run_predict(const Arguments& arguments) {
 Command predict_command() {
   return {"predict", "Say whether a model fits, with its peak and where the memory goes",
           "predict neuroevolution --device gtx-1650 --device 12GB --set population=600",
-          combine({{model_operand(Option::Kind::operands)},
-                   node_options(),
-                   {kLayersOption},
-                   model_options(),
-                   report_options()}),
+          scenario_options(
+              Option::Kind::operands,
+              {kLayersOption, {"no-advice", Option::Kind::toggle, "", "Do not look for changes that would help"}}),
           run_predict};
 }
 

@@ -18,7 +18,7 @@ std::int64_t checked_multiply(std::int64_t a, std::int64_t b) {
 
 Bytes total_size(Count count, Bytes size) {
   const Bytes total = checked_multiply(count, size);
-  if (total > kLargestSize) throw InputError("overflow: a size cannot be more than 16,384 TiB");
+  if (total > kLargestSize) throw LimitError("overflow: a size cannot be more than 16,384 TiB");
   return total;
 }
 

@@ -28,6 +28,10 @@ class CsvReader {
   [[nodiscard]] std::string_view cell(std::size_t column) const;
   [[nodiscard]] std::string_view operator[](std::string_view name) const { return cell(column(name)); }
   [[nodiscard]] Position position(std::size_t column) const;
+  // The row lacks both cells and a line's end.
+  [[nodiscard]] bool is_cut_short() const {
+    return cells_.size() < header_.size() && line_.end() == std::string_view(source_->text).end();
+  }
   [[nodiscard]] int line_number() const { return line_number_; }
 
  private:

@@ -61,6 +61,6 @@ std::string InputError::describe() const {
   return text;
 }
 
-InputError overflow_error() { return InputError("overflow: the number does not fit in 63 bits"); }
+LimitError overflow_error() { return LimitError("overflow: the number does not fit in 63 bits"); }
 
 }  // namespace vramplan

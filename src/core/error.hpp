@@ -49,7 +49,13 @@ class InputError : public std::runtime_error {
   std::string hint_;
 };
 
-InputError overflow_error();
+// Input past one of the stated limits. A search treats it as the end of what can be tried.
+class LimitError : public InputError {
+ public:
+  using InputError::InputError;
+};
+
+LimitError overflow_error();
 
 // Runs `action`, and gives `position` to an InputError that has none.
 template <typename Action>

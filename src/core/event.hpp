@@ -46,6 +46,7 @@ struct Allocate {
   Count pitched_rows = 0;  // above 0, the block is that many equal rows, each padded as by cudaMallocPitch
   int stream = 0;
   bool below_pool = false;  // a call that a pool made: it goes straight to the driver
+  bool piles_up = false;    // its name is live, and the old block stays
   const Label* label = nullptr;
   std::span<const Count> shape;  // where the model gave one: the dimensions, then an element's size in bits
 };
@@ -121,10 +122,23 @@ struct Place {
   struct Frame {
     std::string_view name;
     std::optional<Count> iteration;
+
+    // Two loops may have one name, so the texts' addresses are compared.
+    bool operator==(const Frame& other) const {
+      return name.data() == other.name.data() && iteration == other.iteration;
+    }
   };
   int line = 0;
   std::string_view action;
   std::vector<Frame> frames;
+
+  // The outermost loop, or a frame without an iteration where there is none.
+  [[nodiscard]] Frame outermost_loop() const {
+    for (const Frame& frame : frames) {
+      if (frame.iteration) return frame;
+    }
+    return {};
+  }
 
   [[nodiscard]] std::string describe() const;  // launch evaluate (training, generation 1)
 };

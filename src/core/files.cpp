@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <cerrno>
 #include <cstdio>
@@ -29,6 +30,11 @@ bool put(std::FILE* file, std::string_view text) {
   return std::fwrite(text.data(), 1, text.size(), file) == text.size() && std::fflush(file) == 0;
 }
 
+std::vector<std::string>& paths_read() {
+  static std::vector<std::string> paths;
+  return paths;
+}
+
 bool is_standard_output(const std::string& path) { return path.empty() || path == "-"; }
 
 // A device or a pipe, such as /dev/null, is written to and never replaced.
@@ -52,6 +58,7 @@ SourcePtr read_source(const std::string& path, Bytes limit) {
   const File opened(standard_input ? nullptr : std::fopen(path.c_str(), "rb"));
   std::FILE* file = standard_input ? stdin : opened.get();
   if (file == nullptr) throw file_error("read", path);
+  paths_read().push_back(standard_input ? "/dev/stdin" : path);
 
   std::error_code not_regular;
   const std::uintmax_t known_size = fs::file_size(path, not_regular);
@@ -98,6 +105,13 @@ void write_output(const std::string& path, std::string_view text) {
     fs::remove(draft, ignored);
     throw file_error("write", path, cause);
   }
+}
+
+bool was_read(const std::string& path) {
+  std::error_code ignored;
+  return fs::is_regular_file(path, ignored) &&
+         std::any_of(paths_read().begin(), paths_read().end(),
+                     [&](const std::string& other) { return fs::equivalent(path, other, ignored); });
 }
 
 bool is_file(const std::string& path) {

@@ -17,6 +17,9 @@ void write_output(const std::string& path, std::string_view text);
 // Throws what write_output would, so that long work is not done for nothing.
 void check_writable(const std::string& path);
 
+// Whether read_source has read this file, under any name.
+bool was_read(const std::string& path);
+
 bool is_file(const std::string& path);
 
 // `path` as meant by the file that names it.

@@ -55,6 +55,7 @@ struct Process {
   Overrides overrides;
   std::size_t labels = 0;  // its events use the numbers below this
   EventSource events;
+  bool has_driver_calls = false;  // a trace holds what its pool took, so the pool must not take it again
 };
 
 // A model bound to its parameters and to a node: `ranks` processes, which start in order.
@@ -65,6 +66,7 @@ struct Job {
   // Every rank does the same, and only on its own GPU, `rank % visible.size()`.
   bool ranks_alike = false;
   std::function<Process(Count rank)> process;
+  Names warnings;
 };
 
 }  // namespace vramplan

@@ -103,6 +103,10 @@ std::string unit_hint(std::string_view word) {
 
 Bytes to_size(Number number) {
   if (number < Number(0)) throw InputError(fmt::format("a size cannot be negative, and this is {}", number.text()));
+  if (!number.is_whole() && number < Number(1) / Number(100)) {
+    throw InputError(fmt::format("a size of {} bytes is surely a mistake", number.text()),
+                     "a unit binds tighter than /: write (n / 2) GiB");
+  }
   return total_size(1, number.ceil());
 }
 
@@ -138,6 +142,11 @@ bool parse_flag(std::string_view text) {
 bool lacks_unit(std::string_view text) {
   return text.find_first_not_of("0123456789_.") == std::string_view::npos && parse_size(text) > 0 &&
          parse_size(text) < kMiB;
+}
+
+Bytes parse_card_size(std::string_view text) {
+  if (lacks_unit(text)) throw InputError(fmt::format("'{}' needs a unit", text), fmt::format("write {} MiB", text));
+  return parse_size(text);
 }
 
 Allowance Allowance::parse(std::string_view text) {

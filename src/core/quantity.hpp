@@ -28,6 +28,9 @@ bool parse_flag(std::string_view text);   // true or false, yes or no, 1 or 0
 // A bare number too small to be meant as bytes of a card's memory: `4000`, where nvidia-smi would print MiB.
 bool lacks_unit(std::string_view text);
 
+// A size that refuses such a number.
+Bytes parse_card_size(std::string_view text);
+
 // A size, or a share of a size that is known later: `64 MiB` or `1%`.
 class Allowance {
  public:

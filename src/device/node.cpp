@@ -13,22 +13,12 @@
 namespace vramplan::device {
 namespace {
 
-// Read as bytes, a figure copied from nvidia-smi would leave the card looking empty.
-Bytes read_usage(const yaml::Node& node) {
-  const Bytes size = node.as(parse_size);
-  if (lacks_unit(node.text())) {
-    throw InputError(node.position, fmt::format("'{}' needs a unit", node.text()),
-                     fmt::format("write {} MiB", node.text()));
-  }
-  return size;
-}
-
 Tenant read_tenant(const yaml::Node& node) {
   node.allow_keys("a process", {"pid", "name", "used"});
   Tenant tenant;
   if (const yaml::Node* pid = node.find("pid")) tenant.pid = pid->as(parse_count);
   if (const yaml::Node* name = node.find("name")) tenant.name = name->text();
-  if (const yaml::Node* used = node.find("used")) tenant.used = read_usage(*used);
+  if (const yaml::Node* used = node.find("used")) tenant.used = used->as(parse_card_size);
   return tenant;
 }
 
@@ -44,7 +34,7 @@ class NodeReader {
         for (const yaml::NodePtr& process : processes->items()) gpu.processes.push_back(read_tenant(*process));
       }
       for (const Tenant& tenant : gpu.processes) gpu.used = total_size(1, gpu.used + tenant.used.value_or(0));
-      if (const yaml::Node* used = entry.find("used")) gpu.used = read_usage(*used);
+      if (const yaml::Node* used = entry.find("used")) gpu.used = used->as(parse_card_size);
     }
     if (count < 1 || count > kMostGpus - std::ssize(node.gpus)) {
       throw InputError(entry.position, fmt::format("a node has from 1 to {} GPUs", with_commas(kMostGpus)));

@@ -25,6 +25,9 @@ struct Node {
   std::vector<NodeGpu> gpus;
 
   [[nodiscard]] std::vector<CardFacts> facts() const;
+
+  // It is some number of one card, and not a particular machine.
+  [[nodiscard]] bool is_uniform() const { return name == gpus.front().card->name; }
 };
 
 // `count` idle cards of one kind.

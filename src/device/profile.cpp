@@ -35,6 +35,11 @@ ComputeCapability ComputeCapability::parse(std::string_view text) {
   return {static_cast<int>(parse_count(parts[0])), static_cast<int>(parse_count(parts[1]))};
 }
 
+Bytes Profile::idle_local_memory() const {
+  return local_memory(kDefaultStack, (*this)[Property::stack_extra], (*this)[Property::local_threads],
+                      (*this)[Property::page]);
+}
+
 Bytes local_memory(Bytes stack, Bytes extra, Count threads, Bytes page) {
   return round_up(total_size(threads, round_up(stack, 16) + extra), page);
 }

@@ -123,6 +123,10 @@ struct Profile {
   [[nodiscard]] CardFacts facts() const {
     return {(*this)[Property::sms], resident_threads(), (*this)[Property::capacity]};
   }
+  [[nodiscard]] Bytes idle_local_memory() const;
+  [[nodiscard]] Bytes system_reserve() const {
+    return system == System::windows ? (*this)[Property::windows_reserve] : 0;
+  }
   [[nodiscard]] std::string product() const { return products.empty() ? name : products.front(); }
 };
 

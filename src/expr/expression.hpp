@@ -19,6 +19,7 @@ struct Term {
   const Function* function = nullptr;
   Arithmetic apply = nullptr;
   int depth = 1;
+  bool has_unit = false;
 };
 
 // A parsed expression. Evaluation throws InputError at the expression's position.

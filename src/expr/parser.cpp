@@ -76,6 +76,12 @@ class Parser {
     if (symbol == "==") return combine(Term::Kind::equal, std::move(left), std::move(right));
     if (symbol == "and") return combine(Term::Kind::both, std::move(left), std::move(right));
     if (symbol == "or") return combine(Term::Kind::either, std::move(left), std::move(right));
+    const Term& last = left.kind == Term::Kind::arithmetic ? left.operands[1] : left;
+    if (symbol == "/" && right.has_unit && last.kind == Term::Kind::literal && !left.has_unit &&
+        last.literal.number() < Number(1000)) {
+      throw InputError(position_, "a unit belongs to the number just before it, so this divides by a size",
+                       "write (3/2) GiB or 1.5 GiB");
+    }
     Term term = combine(Term::Kind::arithmetic, std::move(left), std::move(right));
     term.apply = arithmetic(symbol);
     return term;
@@ -152,7 +158,9 @@ class Parser {
     const std::optional<Bytes> unit = token_.kind == Token::Kind::name ? unit_size(token_.text) : std::nullopt;
     if (!unit) return term;
     advance();
-    return binary("*", std::move(term), Term{.literal = Value(*unit)});
+    term = binary("*", std::move(term), Term{.literal = Value(*unit)});
+    term.has_unit = true;
+    return term;
   }
 
   std::vector<Term> items_until(std::string_view close) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <set>
 
 #include "model/load.hpp"
 #include "yaml/node.hpp"
@@ -17,7 +18,8 @@ struct Builder {
   Numbers routines;
   Numbers variables;
   std::map<std::pair<std::string, std::string>, const Label*> labels;
-  std::vector<bool> allocated;   // for each variable, whether anything allocates it
+  std::vector<bool> allocated;  // for each variable, whether anything allocates it
+  std::set<std::size_t> launched;
   std::vector<BlockName> freed;  // checked once all allocations are known
 
   // A scalar is parsed, and a YAML list becomes a list.

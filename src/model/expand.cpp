@@ -7,6 +7,7 @@
 
 #include "core/id_pool.hpp"
 #include "model/evaluate.hpp"
+#include "model/parameters.hpp"
 
 namespace vramplan::model {
 namespace {
@@ -88,9 +89,9 @@ class Expander {
   [[nodiscard]] int visible_gpu(const Expression& gpu) const {
     const Count index = gpu.count(scope());
     if (index < setup_.gpus) return static_cast<int>(index);
-    throw TooFewGpus(gpu.position(),
-                     fmt::format("there is no GPU {}: the process sees {}", index, plural(setup_.gpus, "GPU")),
-                     "--gpus N or --node FILE gives it more");
+    throw ForbiddenValue(gpu.position(),
+                         fmt::format("there is no GPU {}: the process sees {}", index, plural(setup_.gpus, "GPU")),
+                         "--gpus N or --node FILE gives it more");
   }
 
   template <typename Work>
@@ -129,7 +130,7 @@ class Expander {
 
   void check_live(Count more) const {
     if (more <= kMostLiveBlocks - static_cast<Count>(ids_.live())) return;
-    throw InputError(
+    throw LimitError(
         fmt::format("more than the limit of {} blocks would be live at once", with_commas(kMostLiveBlocks)));
   }
 
@@ -139,11 +140,12 @@ class Expander {
   }
 
   void assign(const Buffer& buffer) {
-    const Allocate block = evaluate_buffer(buffer, scope(), shape_);
+    Allocate block = evaluate_buffer(buffer, scope(), shape_);
     const Count wanted = buffer.count ? buffer.count->count(scope()) : 1;
     const auto copies = static_cast<std::size_t>(block.bytes == 0 ? 0 : wanted);
     std::vector<LiveBlock>& live = variables_[buffer.name.variable][indices_of(buffer.name)];
     const std::size_t old = buffer.keep && buffer.keep->holds(scope()) ? 0 : live.size();
+    block.piles_up = old < live.size();
     check_live(static_cast<Count>(copies) - static_cast<Count>(old));
     open(block.stream);
     place_.line = buffer.name.position.line;

@@ -6,12 +6,6 @@ namespace vramplan::model {
 
 inline constexpr Count kMostLiveBlocks = 10'000'000;
 
-// The model names a GPU that the process does not see. A search over `gpus` treats it as too few.
-class TooFewGpus : public InputError {
- public:
-  using InputError::InputError;
-};
-
 // All that one process's events depend on.
 struct Setup {
   ModelPtr model;

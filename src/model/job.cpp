@@ -32,9 +32,9 @@ std::vector<int> visible_gpus(const Settings& env, std::size_t installed) {
       }
       const Count index = parse_count(piece);
       if (index >= static_cast<Count>(installed)) {
-        throw TooFewGpus(fmt::format("CUDA_VISIBLE_DEVICES names GPU {}, and the node has {}", index,
-                                     plural(static_cast<Count>(installed), "GPU")),
-                         "--gpus N or --node FILE gives it more");
+        throw ForbiddenValue(fmt::format("CUDA_VISIBLE_DEVICES names GPU {}, and the node has {}", index,
+                                         plural(static_cast<Count>(installed), "GPU")),
+                             "--gpus N or --node FILE gives it more");
       }
       if (std::count(visible.begin(), visible.end(), index) > 0) {
         throw InputError(fmt::format("CUDA_VISIBLE_DEVICES names GPU {} twice", index));
@@ -96,10 +96,8 @@ class Binding {
   void assign_layers() {
     std::vector<Count> layers = request_.layers;
     if (layers.empty() && (!model_.names_layers || gpus() == 1)) return;
-    const Count total = count_layers();
-    if (layers.empty()) {
-      for (Count gpu = 0; gpu < gpus(); ++gpu) layers.push_back(total / gpus() + (gpu < total % gpus() ? 1 : 0));
-    }
+    const Count total = request_.layer_count ? *request_.layer_count : count_layers();
+    if (layers.empty()) layers = even_layers(total, gpus());
     if (std::ssize(layers) != gpus()) {
       throw InputError(fmt::format("--layers has {}, and the process sees {}", plural(std::ssize(layers), "count"),
                                    plural(gpus(), "GPU")));
@@ -120,7 +118,8 @@ class Binding {
             {overhead ? std::optional(overhead->size(own)) : std::nullopt, granularity_of(granularity.alignment, own),
              granularity_of(granularity.page, own), granularity_of(granularity.heap, own)},
             model_.labels.size(),
-            [setup = setup(rank, own)](const EventSink& sink) { expand(setup, sink); }};
+            [setup = setup(rank, own)](const EventSink& sink) { expand(setup, sink); },
+            model_.has_driver_calls};
   }
 
  private:
@@ -168,8 +167,18 @@ class Binding {
 Job make_job(const Request& request, const std::vector<CardFacts>& node) {
   const auto binding = std::make_shared<Binding>(request, node);
   binding->assign_layers();
-  return {request.model->name, binding->visible(), binding->ranks(), binding->ranks_alike(),
-          [binding](Count rank) { return binding->process(rank); }};
+  return {request.model->name,
+          binding->visible(),
+          binding->ranks(),
+          binding->ranks_alike(),
+          [binding](Count rank) { return binding->process(rank); },
+          request.model->warnings};
+}
+
+std::vector<Count> even_layers(Count layers, Count gpus) {
+  std::vector<Count> counts(static_cast<std::size_t>(gpus), layers / gpus);
+  std::fill_n(counts.begin(), layers % gpus, layers / gpus + 1);
+  return counts;
 }
 
 Count count_layers(const Request& request, const std::vector<CardFacts>& node) {
@@ -183,6 +192,19 @@ std::vector<std::pair<std::string, expr::Value>> parameter_values(const Request&
   for (const Parameter& parameter : request.model->parameters)
     values.emplace_back(parameter.name, *scope[parameter.symbol]);
   return values;
+}
+
+std::pair<std::optional<Number>, std::optional<Number>> parameter_bounds(const Request& request,
+                                                                         const Parameter& parameter,
+                                                                         const std::vector<CardFacts>& node) {
+  Settings settings = request.parameters;
+  if (!parameter.value) settings.push_back({parameter.name, "1"});
+  const expr::Scope scope =
+      Parameters(request.model, settings).scope_without(parameter, {node.front(), 0, std::ssize(node)});
+  const auto bound = [&](const MaybeExpression& given) {
+    return given && given->can_evaluate(scope) ? std::optional(given->value(scope).number()) : std::nullopt;
+  };
+  return {bound(parameter.min), bound(parameter.max)};
 }
 
 AllocatorChoice parse_allocator(std::string_view text, const Position& position) {

@@ -14,11 +14,15 @@ struct Request {
   Settings env;                              // over the model's
   std::optional<AllocatorChoice> allocator;  // in place of the model's; its `env` is not used
   std::vector<Count> layers;                 // for each visible GPU; empty spreads them evenly
+  std::optional<Count> layer_count;          // where it is already known, which saves a pass
   Count event_limit = kDefaultEventLimit;
 };
 
 // Binds the request to a node with these cards. Throws InputError, as the job's processes and events may later.
 Job make_job(const Request& request, const std::vector<CardFacts>& node);
+
+// The default split: the first GPUs take any remainder.
+std::vector<Count> even_layers(Count layers, Count gpus);
 
 // How many layers the model has: one more than the highest that it names.
 Count count_layers(const Request& request, const std::vector<CardFacts>& node);
@@ -26,6 +30,11 @@ Count count_layers(const Request& request, const std::vector<CardFacts>& node);
 // The value of each parameter, for rank 0.
 std::vector<std::pair<std::string, expr::Value>> parameter_values(const Request& request,
                                                                   const std::vector<CardFacts>& node);
+
+// A parameter's `min` and `max`, as they are with the other parameters' values.
+std::pair<std::optional<Number>, std::optional<Number>> parameter_bounds(const Request& request,
+                                                                         const Parameter& parameter,
+                                                                         const std::vector<CardFacts>& node);
 
 // `KIND` or `KIND:k=v,k=v`.
 AllocatorChoice parse_allocator(std::string_view text, const Position& position);

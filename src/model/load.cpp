@@ -61,6 +61,10 @@ void read_timeline(Builder& builder, const yaml::Node& root) {
   }
   if (const yaml::Node* steps = root.find("steps")) {
     for (Step& step : read_steps(builder, *steps)) model.steps.push_back(std::move(step));
+    for (const auto& [name, kernel] : builder.kernels) {
+      if (!builder.launched.contains(kernel))
+        model.warnings.push_back(fmt::format("no step launches the kernel {}, so it takes nothing", name));
+    }
     return;
   }
   for (std::size_t kernel = 0; kernel < model.kernels.size(); ++kernel) {

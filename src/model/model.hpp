@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <deque>
 #include <optional>
 #include <string>
@@ -186,8 +187,15 @@ struct Model {
   std::vector<KernelSpec> kernels;
   std::vector<Routine> routines;
   Steps steps;  // `buffers` is the first
+  Names warnings;
+  bool has_driver_calls = false;
   bool names_gpus = false;
   bool names_layers = false;
+
+  [[nodiscard]] bool declares(std::string_view parameter) const {
+    return std::any_of(parameters.begin(), parameters.end(),
+                       [&](const Parameter& one) { return one.name == parameter; });
+  }
 };
 
 using ModelPtr = std::shared_ptr<const Model>;

@@ -157,7 +157,7 @@ void Parameters::order_by_dependency() {
   }
 }
 
-expr::Scope Parameters::scope(const Surroundings& surroundings) const {
+expr::Scope Parameters::built_ins(const Surroundings& surroundings) const {
   expr::Scope scope = constants_;
   const CardFacts& card = surroundings.card;
   const std::array<std::int64_t, kBuiltIns.size()> facts = {surroundings.rank, surroundings.gpus, card.sms,
@@ -166,6 +166,21 @@ expr::Scope Parameters::scope(const Surroundings& surroundings) const {
     if (const std::optional<expr::Symbol> symbol = symbols_.find(kBuiltIns.at(index)))
       scope[*symbol] = Value(facts.at(index));
   }
+  return scope;
+}
+
+expr::Scope Parameters::scope_without(const Parameter& unknown, const Surroundings& surroundings) const {
+  expr::Scope scope = built_ins(surroundings);
+  for (const std::size_t index : order_) {
+    const expr::Symbol symbol = model_->parameters[index].symbol;
+    const bool known = symbol != unknown.symbol && values_[index].can_evaluate(scope);
+    scope[symbol] = known ? std::optional(values_[index].value(scope)) : std::nullopt;
+  }
+  return scope;
+}
+
+expr::Scope Parameters::scope(const Surroundings& surroundings) const {
+  expr::Scope scope = built_ins(surroundings);
   const std::vector<Parameter>& parameters = model_->parameters;
   // A bound is checked as soon as it can be, so that `n: 0` is reported before the division that it guards.
   std::vector<std::size_t> unchecked;

@@ -4,7 +4,8 @@
 
 namespace vramplan::model {
 
-// A value that a parameter's bounds, its choices or a `require` forbids. A search treats it as out of range.
+// A value that a parameter's bounds, its choices or a `require` forbids, or too few GPUs for the model. A search treats
+// it as out of range.
 class ForbiddenValue : public InputError {
  public:
   using InputError::InputError;
@@ -37,11 +38,15 @@ class Parameters {
   // Evaluates them, and checks their bounds and the model's requirements.
   [[nodiscard]] expr::Scope scope(const Surroundings& surroundings) const;
 
+  // Unchecked, and with no value for `unknown` or for what depends on it.
+  [[nodiscard]] expr::Scope scope_without(const Parameter& unknown, const Surroundings& surroundings) const;
+
   // Whether any expression uses this built-in name.
   [[nodiscard]] bool mention(std::string_view name) const { return symbols_.find(name).has_value(); }
 
  private:
   void order_by_dependency();
+  [[nodiscard]] expr::Scope built_ins(const Surroundings& surroundings) const;
 
   ModelPtr model_;
   expr::Symbols symbols_;

@@ -65,8 +65,9 @@ CallStep read_call(Builder& builder, const yaml::Node& node) {
 
 TraceStep read_trace(Builder& builder, const yaml::Node& file) {
   const std::string path = beside(file.position.source->name, file.text());
-  return {std::make_shared<const Trace>(located(file.position, [&] { return builder.read_trace(path); })),
-          builder.label(std::filesystem::path(path).filename().string(), "trace")};
+  const auto trace = std::make_shared<const Trace>(located(file.position, [&] { return builder.read_trace(path); }));
+  if (trace->level == TraceLevel::driver) builder.model.has_driver_calls = true;
+  return {trace, builder.label(std::filesystem::path(path).filename().string(), "trace")};
 }
 
 Step read_step(Builder& builder, const yaml::Node& node) {
@@ -87,7 +88,9 @@ Step read_step(Builder& builder, const yaml::Node& node) {
   switch (verb) {
     case Verb::alloc: step.work = read_buffers(builder, value); break;
     case Verb::free: step.work = read_frees(builder, value); break;
-    case Verb::launch: step.work = LaunchStep{look_up(builder.kernels, "kernel", value)}; break;
+    case Verb::launch:
+      step.work = LaunchStep{*builder.launched.insert(look_up(builder.kernels, "kernel", value)).first};
+      break;
     case Verb::repeat: step.work = read_repeat(builder, node); break;
     case Verb::phase: step.work = PhaseStep{value.text(), read_steps(builder, node.at("steps"))}; break;
     case Verb::call: step.work = read_call(builder, node); break;

@@ -33,7 +33,7 @@ class EventCounter {
  private:
   void add(Tally& total, Tally part, const Position& position, Count times = 1) const {
     if (part.least > 0 && times > (allowed_ - total.least) / part.least) {
-      throw InputError(position, fmt::format("the model makes more than the limit of {} events", with_commas(limit_)),
+      throw LimitError(position, fmt::format("the model makes more than the limit of {} events", with_commas(limit_)),
                        "--max-events raises the limit");
     }
     total = {total.least + part.least * times, total.exact && part.exact};

@@ -81,6 +81,8 @@ class TraceParser {
     TraceRow row{in_cell(op_, [](std::string_view text) { return kTraceOps.parse(text); }), table_.line_number(),
                  table_.cell(id_)};
     if (row.op == TraceOp::alloc) {
+      if (table_.is_cut_short())
+        throw InputError(table_.position(bytes_), fmt::format("row {}: the file ends in the middle of it", row.line));
       row.bytes = in_cell(bytes_, parse_trace_size);
       if (stream_) row.stream = in_cell(*stream_, parse_stream);
       row.block = in_cell(id_, [this](std::string_view id) { return begin_block(id); });
@@ -91,7 +93,7 @@ class TraceParser {
   }
 
   void read_comment(std::string_view comment) {
-    const std::vector<std::string_view> parts = split(comment, ':');
+    const std::vector<std::string_view> parts = split(comment, comment.find(':') != std::string_view::npos ? ':' : '=');
     if (parts.size() != 2) return;
     if (to_lower(parts[0]) == "level") trace_.level = kTraceLevels.parse(parts[1]);
     if (parts[0] == "free_bytes") trace_.free_bytes = parse_trace_size(parts[1]);

@@ -1,7 +1,7 @@
 #include <fmt/format.h>
 
-#include "report/json.hpp"
 #include "report/report.hpp"
+#include "report/results.hpp"
 
 namespace vramplan::report {
 namespace {
@@ -11,6 +11,28 @@ using result::Comparison;
 std::string part_text(const result::PartError& part) {
   return fmt::format("{} is predicted {} too {}, first at {}", part.part, format_bytes(std::abs(part.error)),
                      part.error > 0 ? "high" : "low", part.first.describe());
+}
+
+// A long run is thinned to the highest step of each stretch, or its worst where one disagrees.
+Chart comparison_chart(const Comparison& comparison) {
+  Chart chart{.stacked = false, .series = {{"measured", {}}, {"predicted", {}}}};
+  const std::vector<result::ComparedStep>& steps = comparison.steps;
+  const auto weight = [](const result::ComparedStep& step) {
+    return std::pair(!step.agrees, std::max(step.measured, step.predicted.used));
+  };
+  const Count stretch = ceil_div(std::ssize(steps), result::kMostTimelinePoints);
+  for (auto first = steps.begin(); first != steps.end();) {
+    const auto end = first + std::min(stretch, steps.end() - first);
+    const result::ComparedStep& shown =
+        *std::max_element(first, end, [&](const auto& a, const auto& b) { return weight(a) < weight(b); });
+    if (!shown.agrees && chart.marks.empty())
+      chart.marks.push_back({chart.steps.size(), "first disagreement", Tone::bad});
+    chart.steps.push_back(shown.predicted.at.describe());
+    chart.series[0].values.push_back(shown.measured);
+    chart.series[1].values.push_back(shown.predicted.used);
+    first = end;
+  }
+  return chart;
 }
 
 void add_comparison(Document& document, const Comparison& comparison) {
@@ -29,6 +51,7 @@ void add_comparison(Document& document, const Comparison& comparison) {
                            text_cell(check.summary)});
   }
   document.emplace_back(std::move(checks));
+  if (!comparison.steps.empty()) document.emplace_back(comparison_chart(comparison));
   Lines parts{{}, agrees ? Tone::plain : Tone::bad};
   for (const result::PartError& part : comparison.parts) parts.lines.push_back("Off: " + part_text(part) + ".");
   document.emplace_back(std::move(parts));
@@ -85,18 +108,11 @@ std::vector<TestCase> comparison_tests(const std::vector<Comparison>& comparison
 }  // namespace
 
 Report of_comparisons(const std::vector<Comparison>& comparisons) {
-  const auto document = [&] {
-    Document all;
-    for (const Comparison& comparison : comparisons) add_comparison(all, comparison);
-    return all;
-  };
-  const auto json = [&] {
-    Json all = {{"version", 1}, {"agrees", result::all_agree(comparisons)}, {"results", Json::array()}};
-    for (const Comparison& comparison : comparisons) all["results"].push_back(comparison_json(comparison));
-    return json_text(all);
-  };
-  return {document, json, [&] { return to_csv(steps_table(comparisons)); },
-          [&] { return comparison_tests(comparisons); }};
+  return {[&] { return document_of(comparisons, add_comparison); },
+          [&] {
+            return results_json(comparisons, comparison_json, {{"agrees", result::all_agree(comparisons)}});
+          },
+          [&] { return to_csv(steps_table(comparisons)); }, [&] { return comparison_tests(comparisons); }};
 }
 
 }  // namespace vramplan::report

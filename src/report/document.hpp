@@ -19,6 +19,8 @@ struct Cell {
   std::string text;  // for a number: what people see where there is none
   std::optional<std::int64_t> number;
   Tone tone = Tone::plain;
+  std::optional<double> heat;  // from 0 to 1, for a heat map
+  std::string detail;          // shown on hover
 };
 
 inline Cell text_cell(std::string_view text, Tone tone = Tone::plain) {
@@ -62,7 +64,34 @@ struct Bar {
   std::string caption;
 };
 
-using Element = std::variant<Headline, Heading, Lines, Bar, Table>;
+// Memory over time. Only HTML draws it; for a stacked one, the other formats give a sparkline.
+struct Chart {
+  struct Series {
+    std::string name;
+    std::vector<Bytes> values;
+  };
+  struct Mark {
+    std::size_t point = 0;
+    std::string label;
+    Tone tone = Tone::plain;
+  };
+
+  bool stacked = true;
+  Names steps;  // one for each point
+  std::vector<Series> series;
+  std::optional<Bytes> capacity;
+  std::vector<Mark> marks;
+
+  // The top of the stack, or of the highest line.
+  [[nodiscard]] Bytes height_at(std::size_t point) const {
+    Bytes height = 0;
+    for (const Series& one : series)
+      height = stacked ? height + one.values[point] : std::max(height, one.values[point]);
+    return height;
+  }
+};
+
+using Element = std::variant<Headline, Heading, Lines, Bar, Table, Chart>;
 using Document = std::vector<Element>;
 
 struct TestCase {
@@ -77,6 +106,9 @@ std::string display(const Cell& cell, bool exact);
 
 std::string to_text(const Document& document, bool colour);
 std::string to_markdown(const Document& document);
+std::string to_html(const Document& document);
+std::string to_svg(const Chart& chart);
+std::string sparkline(const Chart& chart);
 std::string to_csv(const Table& table);
 std::string to_junit(const std::vector<TestCase>& cases);
 

@@ -10,7 +10,8 @@ namespace vramplan::report {
 std::string xml_text(std::string_view text) {
   std::string safe;
   // XML must be valid UTF-8, which the trip through JSON ensures.
-  for (const char c : Json::parse(json_text(printable(text))).get<std::string>()) {
+  const bool ascii = std::all_of(text.begin(), text.end(), [](unsigned char c) { return c < 0x80; });
+  for (const char c : ascii ? printable(text) : Json::parse(json_text(printable(text))).get<std::string>()) {
     switch (c) {
       case '<': safe += "&lt;"; break;
       case '>': safe += "&gt;"; break;

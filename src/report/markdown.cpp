@@ -46,17 +46,18 @@ std::string markdown_list(const Lines& lines) {
 std::string to_markdown(const Document& document) {
   Names parts;
   for (const Element& element : document) {
-    parts.push_back(
-        std::visit(Overloaded{
-                       [](const Headline& top) {
-                         return fmt::format("## {}: {}\n", markdown_text(top.label), markdown_text(top.text));
-                       },
-                       [](const Heading& heading) { return fmt::format("### {}\n", markdown_text(heading.text)); },
-                       [](const Lines& lines) { return markdown_list(lines); },
-                       [](const Bar& bar) { return fmt::format("**{}**\n", markdown_text(bar.caption)); },
-                       [](const Table& table) { return markdown_table(table); },
-                   },
-                   element));
+    parts.push_back(std::visit(
+        Overloaded{
+            [](const Headline& top) {
+              return fmt::format("## {}: {}\n", markdown_text(top.label), markdown_text(top.text));
+            },
+            [](const Heading& heading) { return fmt::format("### {}\n", markdown_text(heading.text)); },
+            [](const Lines& lines) { return markdown_list(lines); },
+            [](const Bar& bar) { return fmt::format("**{}**\n", markdown_text(bar.caption)); },
+            [](const Chart& chart) { return chart.stacked ? fmt::format("`{}` over time\n", sparkline(chart)) : ""; },
+            [](const Table& table) { return markdown_table(table); },
+        },
+        element));
   }
   std::erase(parts, "");
   return join(parts, "\n");

@@ -73,6 +73,8 @@ Table prediction_table(const std::vector<result::Prediction>& predictions) {
   return table;
 }
 
+}  // namespace
+
 TestCase prediction_test(const result::Prediction& prediction) {
   const result::GpuPrediction& gpu = prediction.critical_gpu();
   return {prediction.models, "fits " + prediction.device, prediction.fits(),
@@ -80,8 +82,6 @@ TestCase prediction_test(const result::Prediction& prediction) {
                              : fmt::format("{}: a peak of {} B, of {} B", result::kVerdicts[prediction.verdict],
                                            gpu.usage.peak, gpu.capacity)};
 }
-
-}  // namespace
 
 Json failure_json(const std::optional<result::Failure>& failure) {
   if (!failure) return {};
@@ -95,6 +95,13 @@ Json failure_json(const std::optional<result::Failure>& failure) {
 }
 
 Json prediction_json(const result::Prediction& prediction) {
+  Json advice = Json::array();
+  for (const result::Advice& one : prediction.advice) {
+    advice.push_back({{"change", one.change},
+                      {"flags", or_null(one.flags)},
+                      {"saved_bytes", or_null(one.saved)},
+                      {"verdict", result::kVerdicts[one.verdict]}});
+  }
   Json gpus = Json::array();
   for (const result::GpuPrediction& gpu : prediction.gpus) gpus.push_back(gpu_json(gpu));
   return {{"device", prediction.device},
@@ -102,22 +109,17 @@ Json prediction_json(const result::Prediction& prediction) {
           {"verdict", result::kVerdicts[prediction.verdict]},
           {"failure", failure_json(prediction.failure)},
           {"warnings", prediction.warnings},
+          {"advice", std::move(advice)},
           {"gpus", std::move(gpus)}};
 }
 
 Report of_predictions(const std::vector<result::Prediction>& predictions) {
-  const auto json = [&] {
-    Json all = {{"version", 1}, {"fits", result::all_fit(predictions)}, {"results", Json::array()}};
-    for (const result::Prediction& prediction : predictions) all["results"].push_back(prediction_json(prediction));
-    return json_text(all);
-  };
-  const auto tests = [&] {
-    std::vector<TestCase> cases;
-    std::transform(predictions.begin(), predictions.end(), std::back_inserter(cases), prediction_test);
-    return cases;
-  };
-  return {[&] { return prediction_document(predictions); }, json, [&] { return to_csv(prediction_table(predictions)); },
-          tests};
+  return {[&] { return prediction_document(predictions); },
+          [&] {
+            return results_json(predictions, prediction_json, {{"fits", result::all_fit(predictions)}});
+          },
+          [&] { return to_csv(prediction_table(predictions)); },
+          [&] { return tests_of(predictions, prediction_test); }};
 }
 
 }  // namespace vramplan::report

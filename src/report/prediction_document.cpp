@@ -14,21 +14,6 @@ using result::Verdict;
 constexpr std::size_t kMostRowsShown = 16;
 constexpr std::size_t kMostStaleNamed = 6;
 
-std::string verdict_label(Verdict verdict) {
-  return verdict == Verdict::fits ? "FITS" : verdict == Verdict::tight ? "TIGHT" : "DOES NOT FIT";
-}
-
-std::string target_of(const Prediction& prediction) {
-  if (prediction.product.empty() || prediction.product == prediction.device) return prediction.device;
-  const std::string count = prediction.gpus.size() > 1 ? fmt::format("{} × ", prediction.gpus.size()) : "";
-  return fmt::format("{}{} ({})", count, prediction.device, prediction.product);
-}
-
-std::string percent(Bytes part, Bytes whole) {
-  const double share = 100.0 * static_cast<double>(part) / static_cast<double>(std::max<Bytes>(whole, 1));
-  return share > 99 && part < whole ? fmt::format("{:.1f}%", std::min(share, 99.9)) : fmt::format("{:.0f}%", share);
-}
-
 Bar bar_of(const GpuPrediction& gpu) {
   std::string caption = fmt::format("{} of {} ({})", format_bytes(gpu.usage.peak), format_bytes(gpu.capacity),
                                     percent(gpu.usage.peak, gpu.capacity));
@@ -110,6 +95,47 @@ Table breakdown_table(const result::Usage& usage) {
   return table;
 }
 
+Table card_table(const std::vector<Prediction>& predictions) {
+  Table table{{"card", "verdict", "peak", "capacity", "headroom", "failure"}};
+  for (const Prediction& prediction : predictions) {
+    const GpuPrediction& gpu = prediction.critical_gpu();
+    const std::optional<result::Failure>& failure = prediction.failure;
+    table.rows.push_back(
+        {text_cell(prediction.device), verdict_cell(prediction.verdict), size_cell(gpu.usage.peak),
+         size_cell(gpu.capacity), size_cell(gpu.headroom()),
+         text_cell(failure ? fmt::format("{} at {}", result::kFailureKinds[failure->kind], failure->at.describe())
+                           : "")});
+  }
+  if (result::all_fit(predictions)) table.titles.back().clear();
+  return table;
+}
+
+Table advice_table(const std::vector<result::Advice>& advice) {
+  Table table{{"saves", "then", "change"}};
+  for (const result::Advice& one : advice) {
+    table.rows.push_back({size_cell(one.saved > 0 ? one.saved : std::nullopt), verdict_cell(one.verdict),
+                          text_cell(one.flags.empty() ? one.change : fmt::format("{}: {}", one.change, one.flags))});
+  }
+  return table;
+}
+
+}  // namespace
+
+std::string verdict_label(Verdict verdict) {
+  return verdict == Verdict::fits ? "FITS" : verdict == Verdict::tight ? "TIGHT" : "DOES NOT FIT";
+}
+
+std::string target_of(const Prediction& prediction) {
+  if (prediction.product.empty() || prediction.product == prediction.device) return prediction.device;
+  const std::string count = prediction.gpus.size() > 1 ? fmt::format("{} × ", prediction.gpus.size()) : "";
+  return fmt::format("{}{} ({})", count, prediction.device, prediction.product);
+}
+
+std::string percent(Bytes part, Bytes whole) {
+  const double share = 100.0 * static_cast<double>(part) / static_cast<double>(std::max<Bytes>(whole, 1));
+  return share > 99 && part < whole ? fmt::format("{:.1f}%", std::min(share, 99.9)) : fmt::format("{:.0f}%", share);
+}
+
 Table gpu_table(const Prediction& prediction) {
   Table table{{"GPU", "card", "verdict", "peak", "asked for", "required", "others", "capacity", "headroom"}};
   const auto key = [](const GpuPrediction& gpu) {
@@ -121,9 +147,8 @@ Table gpu_table(const Prediction& prediction) {
     const GpuPrediction& gpu = *first;
     table.rows.push_back(
         {text_cell(end - first > 1 ? fmt::format("{}-{}", gpu.index, (end - 1)->index) : std::to_string(gpu.index)),
-         text_cell(gpu.card), gpu.processes > 0 ? verdict_cell(gpu.verdict) : text_cell("not used", Tone::quiet),
-         size_cell(gpu.usage.peak), size_cell(gpu.usage.asked()), size_cell(gpu.required), size_cell(gpu.occupied),
-         size_cell(gpu.capacity), size_cell(gpu.headroom())});
+         text_cell(gpu.card), gpu_verdict_cell(gpu), size_cell(gpu.usage.peak), size_cell(gpu.usage.asked()),
+         size_cell(gpu.required), size_cell(gpu.occupied), size_cell(gpu.capacity), size_cell(gpu.headroom())});
     first = end;
   }
   table.exact_only = prediction.gpus.size() == 1;
@@ -141,32 +166,23 @@ void add_details(Document& document, const Prediction& prediction) {
         Heading{fmt::format("GPU {}, which {}", gpu.index, prediction.failure ? "fails" : "has the least to spare")});
   }
   document.emplace_back(bar_of(gpu));
+  if (gpu.usage.timeline) document.emplace_back(timeline_chart(prediction, gpu));
   document.emplace_back(summary_of(prediction, gpu));
   document.emplace_back(breakdown_table(gpu.usage));
+  if (prediction.advice.empty()) return;
+  document.emplace_back(Heading{"What would help (each simulated on its own)"});
+  document.emplace_back(advice_table(prediction.advice));
 }
-
-Table card_table(const std::vector<Prediction>& predictions) {
-  Table table{{"card", "verdict", "peak", "capacity", "headroom", "failure"}};
-  for (const Prediction& prediction : predictions) {
-    const GpuPrediction& gpu = prediction.critical_gpu();
-    const std::optional<result::Failure>& failure = prediction.failure;
-    table.rows.push_back(
-        {text_cell(prediction.device), verdict_cell(prediction.verdict), size_cell(gpu.usage.peak),
-         size_cell(gpu.capacity), size_cell(gpu.headroom()),
-         text_cell(failure ? fmt::format("{} at {}", result::kFailureKinds[failure->kind], failure->at.describe())
-                           : "")});
-  }
-  if (result::all_fit(predictions)) table.titles.back().clear();
-  return table;
-}
-
-}  // namespace
 
 Tone tone_of(Verdict verdict) {
   return verdict == Verdict::fits ? Tone::good : verdict == Verdict::tight ? Tone::warning : Tone::bad;
 }
 
 Cell verdict_cell(Verdict verdict) { return text_cell(to_lower(verdict_label(verdict)), tone_of(verdict)); }
+
+Cell gpu_verdict_cell(const GpuPrediction& gpu) {
+  return gpu.processes > 0 ? verdict_cell(gpu.verdict) : text_cell("not used", Tone::quiet);
+}
 
 std::string failure_text(const Prediction& prediction) {
   constexpr std::array<std::string_view, 4> kHeadings = {"Out of memory", "Pool limit reached", "Device heap exhausted",

@@ -6,6 +6,7 @@ std::string render(const Report& report, Format format, bool colour) {
   switch (format) {
     case Format::text: return to_text(report.document(), colour);
     case Format::markdown: return to_markdown(report.document());
+    case Format::html: return to_html(report.document());
     case Format::json: return report.json();
     case Format::csv: return report.csv();
     case Format::junit: break;

@@ -5,13 +5,13 @@
 #include "report/document.hpp"
 #include "result/card_sheet.hpp"
 #include "result/comparison.hpp"
-#include "result/prediction.hpp"
+#include "result/plan.hpp"
 #include "result/replay.hpp"
 
 namespace vramplan::report {
 
-enum class Format { text, json, csv, markdown, junit };
-inline constexpr Words<Format, 5> kFormats{"format", {"text", "json", "csv", "markdown", "junit"}};
+enum class Format { text, json, csv, markdown, junit, html };
+inline constexpr Words<Format, 6> kFormats{"format", {"text", "json", "csv", "markdown", "junit", "html"}};
 
 // A result in each form that it has. These refer to the result, which must outlive them.
 struct Report {
@@ -23,6 +23,10 @@ struct Report {
 
 Report of_predictions(const std::vector<result::Prediction>& predictions);
 Report of_comparisons(const std::vector<result::Comparison>& comparisons);
+Report of_solutions(const std::vector<result::Solution>& solutions);
+Report of_sweep(const result::Sweep& sweep);
+Report of_splits(const std::vector<result::Split>& splits);
+Report of_placements(const std::vector<result::Placement>& placements);
 Report of_cards(const std::vector<result::CardSheet>& cards);
 Report of_replay(const Trace& trace, const result::Replay& replay);
 

@@ -47,6 +47,10 @@ class TextWriter {
                        bar.occupied + bar.used > bar.capacity ? "▶" : "", printable(bar.caption));
   }
 
+  std::string operator()(const Chart& chart) const {
+    return chart.stacked ? fmt::format("   {}  {}\n", sparkline(chart), paint("over time", Tone::quiet)) : "";
+  }
+
   std::string operator()(const Table& table) const {
     if (table.exact_only) return {};
     std::vector<std::vector<Cell>> rows(1);
@@ -91,6 +95,24 @@ std::string display(const Cell& cell, bool exact) {
   return fmt::format("{} ({} B)", format_bytes(*cell.number), *cell.number);
 }
 
+std::string sparkline(const Chart& chart) {
+  constexpr std::array<std::string_view, 8> kLevels = {"▁", "▂", "▃", "▄", "▅", "▆", "▇", "█"};
+  constexpr auto kWidth = static_cast<std::size_t>(kBarWidth);
+  std::array<Bytes, kWidth> heights{};
+  const std::size_t points = chart.steps.size();
+  for (std::size_t cell = 0; cell < kWidth; ++cell) {
+    const std::size_t first = cell * points / kWidth;
+    for (std::size_t point = first; point < std::max(first + 1, (cell + 1) * points / kWidth); ++point) {
+      heights.at(cell) = std::max(heights.at(cell), chart.height_at(point));
+    }
+  }
+  const auto top = static_cast<double>(std::max<Bytes>(*std::max_element(heights.begin(), heights.end()), 1));
+  std::string line;
+  for (const Bytes height : heights)
+    line += kLevels.at(static_cast<std::size_t>(std::lround(static_cast<double>(height) / top * 7)));
+  return line;
+}
+
 std::string to_text(const Document& document, bool colour) {
   std::string text;
   bool joins_next = true;
@@ -98,7 +120,8 @@ std::string to_text(const Document& document, bool colour) {
     const std::string part = std::visit(TextWriter(colour), element);
     if (part.empty()) continue;
     text += (joins_next ? "" : "\n") + part;
-    joins_next = std::holds_alternative<Heading>(element) || std::holds_alternative<Bar>(element);
+    joins_next = std::holds_alternative<Heading>(element) || std::holds_alternative<Bar>(element) ||
+                 std::holds_alternative<Chart>(element);
   }
   return text;
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -31,6 +32,27 @@ struct Shares {
   Bytes outside = 0;   // outside the pool
 };
 
+inline constexpr Count kMostTimelinePoints = 2048;
+
+// One process's memory over time. A long run is thinned, and each point is then the highest of its stretch.
+struct Timeline {
+  struct Point {
+    Moment at;
+    std::vector<Bytes> bytes;  // for each category
+  };
+  Names categories;
+  std::vector<Point> points;
+  Bytes peak = 0;
+};
+
+// A change that was simulated, and helped.
+struct Advice {
+  std::string change;
+  std::string flags;  // that try it, where flags can
+  std::optional<Bytes> saved;
+  Verdict verdict = Verdict::fits;
+};
+
 // One process's use of one GPU, or the sum of several.
 struct Usage {
   Bytes peak = 0;
@@ -40,7 +62,8 @@ struct Usage {
   Bytes peak_reserved = 0;
   Moment peak_at;
   Shares shares;
-  std::vector<Row> breakdown;  // largest first; adds up to `peak`
+  std::vector<Row> breakdown;                // largest first; adds up to `peak`
+  std::shared_ptr<const Timeline> timeline;  // of the process that fails, or else the largest
 
   // The sum of the rows' requests.
   [[nodiscard]] Bytes asked() const {
@@ -77,6 +100,7 @@ struct Prediction {
   std::string doubt;  // why it is `tight`
   std::vector<GpuPrediction> gpus;
   Names warnings;
+  std::vector<Advice> advice;
 
   [[nodiscard]] bool fits() const { return verdict != Verdict::does_not_fit; }
 

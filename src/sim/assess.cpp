@@ -23,16 +23,14 @@ struct Bracket {
 // GPUs do not affect each other, so one pass over the events can try a different amount of memory on each.
 class Assessor {
  public:
-  Assessor(const Process& process, const alloc::Recipe& recipe, const Seating& seating)
-      : process_(process), recipe_(recipe), seating_(seating) {}
+  Assessor(const Process& process, const alloc::Recipe& recipe, const Seating& seating, Effort effort)
+      : process_(process), recipe_(recipe), seating_(seating), effort_(effort) {}
 
-  std::map<int, Assessment> run(Effort effort) {
-    real_ = simulate(nullptr);
+  std::map<int, Assessment> run() {
+    real_ = simulate(nullptr, Purpose::shown);
     shown_ = real_;
-    if (effort == Effort::full) {
-      give_enough_memory();
-      find_required();
-    }
+    if (effort_ != Effort::verdict) give_enough_memory();
+    if (effort_ == Effort::required || effort_ == Effort::full) find_required();
     const Outcomes worst = simulate_worst();
     std::map<int, Assessment> assessments;
     for (auto& [gpu, real] : real_) {
@@ -55,15 +53,21 @@ class Assessor {
   }
 
  private:
+  enum class Purpose { probe, shown, worst };
+
   static Bytes uncertainty(const Outcome& outcome) { return outcome.usage.peak_high - outcome.usage.peak; }
 
   // With `amounts`, only those GPUs and with that much free; without, every GPU that the process touches, as it is.
-  [[nodiscard]] Outcomes simulate(const FreeMemory* amounts) const {
+  [[nodiscard]] Outcomes simulate(const FreeMemory* amounts, Purpose purpose = Purpose::probe) const {
     std::map<int, GpuRun> runs;
     const auto start = [&](int gpu) -> GpuRun* {
       if (amounts != nullptr && !amounts->contains(gpu)) return nullptr;
       const Seat seat = seating_.seat(gpu);
-      return &runs.try_emplace(gpu, *seat.card, process_, recipe_, amounts != nullptr ? amounts->at(gpu) : seat.free)
+      const device::Figure& capacity = seat.card->figure(device::Property::capacity);
+      const Room room{purpose == Purpose::worst ? capacity.low : capacity.value,
+                      amounts != nullptr ? amounts->at(gpu) : seat.free};
+      return &runs.try_emplace(gpu, *seat.card, process_, recipe_, room,
+                               purpose == Purpose::shown && effort_ == Effort::full)
                   .first->second;
     };
     if (amounts != nullptr && amounts->empty()) return {};
@@ -79,7 +83,7 @@ class Assessor {
       ++number;
       return running > 0;
     });
-    for (int gpu = 0; recipe_.opens_every_gpu && gpu < seating_.visible; ++gpu) {
+    for (int gpu = 0; recipe_.opens_every_gpu && gpu < seating_.seen; ++gpu) {
       if (GpuRun* run = runs.contains(gpu) ? nullptr : start(gpu)) run->open_unused();
     }
     Outcomes outcomes;
@@ -96,7 +100,7 @@ class Assessor {
       enough_[gpu] = seating_.seat(gpu).free;
     }
     while (!amounts.empty()) {
-      for (auto& [gpu, outcome] : simulate(&amounts)) {
+      for (auto& [gpu, outcome] : simulate(&amounts, Purpose::shown)) {
         Bytes& amount = amounts[gpu];
         if (outcome.free_was_asked && amount == kPlenty && !doubling_.contains(gpu)) {
           amount = doubling_[gpu] = std::max<Bytes>(2 * enough_[gpu], kGiB);
@@ -105,7 +109,7 @@ class Assessor {
           enough_[gpu] = amount;
           amounts.erase(gpu);
         } else if (amount >= kPlenty) {
-          throw InputError("overflow: the model's live buffers add up to more than can be counted");
+          throw LimitError("overflow: the model's live buffers add up to more than can be counted");
         } else {
           amount *= 2;
         }
@@ -123,7 +127,8 @@ class Assessor {
       brackets_[gpu] = {fails, passes, (*seat.card)[device::Property::page]};
     }
     for (FreeMemory amounts = midpoints(); !amounts.empty(); amounts = midpoints()) {
-      for (auto& [gpu, outcome] : simulate(&amounts)) narrow(gpu, amounts[gpu], std::move(outcome));
+      for (auto& [gpu, outcome] : simulate(&amounts, doubling_.empty() ? Purpose::probe : Purpose::shown))
+        narrow(gpu, amounts[gpu], std::move(outcome));
     }
   }
 
@@ -146,26 +151,29 @@ class Assessor {
     if (outcome.free_was_asked && ran_out(real_[gpu])) shown_[gpu] = std::move(outcome);
   }
 
-  // Higher overheads and a smaller card both come down to less free memory.
+  // Higher overheads and a smaller card leave less free, and a smaller card lowers any limit that is a share of it.
   [[nodiscard]] Outcomes simulate_worst() const {
     FreeMemory amounts;
     Outcomes known;
     for (const auto& [gpu, real] : real_) {
       const Bytes free = seating_.seat(gpu).worst_free - uncertainty(real);
-      if (real.failure || (!real.free_was_asked && real.needed <= free)) continue;
+      const device::Figure& capacity = seating_.seat(gpu).card->figure(device::Property::capacity);
+      const bool sized_from_card = real.free_was_asked || (real.total_was_asked && capacity.low < capacity.value);
+      if (real.failure || (!sized_from_card && real.needed <= free)) continue;
       if (recipe_.driver_own) {
         known[gpu].failure.emplace();
       } else {
         amounts[gpu] = free;
       }
     }
-    known.merge(simulate(&amounts));
+    known.merge(simulate(&amounts, Purpose::worst));
     return known;
   }
 
   const Process& process_;
   const alloc::Recipe& recipe_;
   const Seating& seating_;
+  Effort effort_;
   Outcomes real_;
   Outcomes shown_;
   FreeMemory enough_;
@@ -177,7 +185,7 @@ class Assessor {
 
 std::map<int, Assessment> assess(const Process& process, const alloc::Recipe& recipe, const Seating& seating,
                                  Effort effort) {
-  return Assessor(process, recipe, seating).run(effort);
+  return Assessor(process, recipe, seating, effort).run();
 }
 
 }  // namespace vramplan::sim

@@ -16,13 +16,15 @@ struct Seat {
 // The GPUs that a process may touch, by its own numbering.
 struct Seating {
   std::function<Seat(int gpu)> seat;
-  int visible = 1;
-  int reachable = 1;  // how many of them its events can name
+  int seen = 1;       // how many a framework would open unasked
+  int reachable = 1;  // how many its events can name
 };
 
 enum class Effort {
-  verdict,  // enough to say whether it fits; a failing run's usage stops at the failure, and `required` is not sought
-  full,
+  verdict,   // enough to say whether it fits; a failing run's usage stops at the failure, and `required` is not sought
+  peak,      // and the peak that a failing run would reach
+  required,  // and the least memory that passes
+  full,      // and the timeline
 };
 
 // One process on one GPU, with the answers that take more than one run.

@@ -35,6 +35,11 @@ Bytes CardMemory::free_memory() {
   return left();
 }
 
+Bytes CardMemory::total_memory() {
+  total_was_asked_ = true;
+  return layout_.total;
+}
+
 Address CardMemory::place(Bytes size) {
   if (addresses_) return addresses_->place(size);
   const auto address = static_cast<Address>(next_address_ % static_cast<std::uint64_t>(4 * kPlenty));

@@ -31,7 +31,7 @@ class CardMemory final : public alloc::Upstream {
   void unmap(Bytes size) override;
   [[nodiscard]] Bytes taken() const override { return taken_; }
   Bytes free_memory() override;
-  [[nodiscard]] Bytes total_memory() const override { return layout_.total; }
+  Bytes total_memory() override;
 
   [[nodiscard]] const Layout& layout() const { return layout_; }
   [[nodiscard]] Bytes used() const { return used_; }
@@ -40,6 +40,7 @@ class CardMemory final : public alloc::Upstream {
   // Unless the free memory was asked for, the run is the same for any amount of it from `needed` up to, and not
   // including, `first_change`.
   [[nodiscard]] bool free_was_asked() const { return free_was_asked_; }
+  [[nodiscard]] bool total_was_asked() const { return total_was_asked_; }
   [[nodiscard]] Bytes needed() const { return needed_; }
   [[nodiscard]] std::optional<Bytes> first_change() const { return first_change_; }
 
@@ -52,6 +53,7 @@ class CardMemory final : public alloc::Upstream {
   Bytes needed_ = 0;
   std::optional<Bytes> first_change_;
   bool free_was_asked_ = false;
+  bool total_was_asked_ = false;
   alloc::BlockPool blocks_;
   alloc::FreeList shared_pages_{blocks_, alloc::Ties::unchanged_longest};
   std::optional<AddressSpace> addresses_;

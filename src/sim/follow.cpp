@@ -29,7 +29,7 @@ std::string part_of(const Event& event, const Context::Charges& before, const Co
 result::PredictedRun follow(const Process& process, const device::Profile& card, Bytes free,
                             const std::vector<Count>& sampled) {
   const alloc::Recipe recipe = alloc::recipe_for(process.allocator);
-  GpuRun run(card, process, recipe, free);
+  GpuRun run(card, process, recipe, {card[device::Property::capacity], free});
   result::PredictedRun predicted;
   Context::Charges charges;
   Count number = 0;

@@ -13,14 +13,17 @@ using device::Property;
 using result::Failure;
 using result::FailureKind;
 
-GpuRun::GpuRun(const device::Profile& card, const Process& process, const alloc::Recipe& recipe, Bytes free)
+GpuRun::GpuRun(const device::Profile& card, const Process& process, const alloc::Recipe& recipe, Room room,
+               bool keeps_timeline)
     : card_(card),
       process_(process),
       recipe_(recipe),
-      memory_({card[Property::capacity], free, process.overrides.page.value_or(card[Property::page]),
+      memory_({room.total, room.free, process.overrides.page.value_or(card[Property::page]),
                process.overrides.alignment.value_or(card[Property::alignment]), recipe.real_addresses}),
       context_(card, process, recipe, memory_),
-      workspace_label_{process.labels, "cuBLAS workspace", "library"} {}
+      workspace_label_{process.labels, "cuBLAS workspace", "library"} {
+  if (keeps_timeline) timeline_.emplace();
+}
 
 bool GpuRun::passes(MaybeFailure failure) {
   if (!failure) return true;
@@ -39,7 +42,7 @@ void GpuRun::open(bool used) {
   if (ended()) return;
   allocator_ = recipe_.make(memory_, card_.compute_capability.major);
   if (used && !passes(context_.load_libraries())) return;
-  if (!allocator_->start(used)) {
+  if (!process_.has_driver_calls && !allocator_->start(used)) {
     passes(refused("the pool", allocator_->refusal().wanted, allocator_->refusal()));
     return;
   }
@@ -68,8 +71,11 @@ Failure GpuRun::refused(std::string_view name, Bytes size, const alloc::Refusal&
     reason += fmt::format("; the pool holds {}, of which {} is unused but in no block large enough",
                           format_bytes(allocator_->reserved()),
                           format_bytes(allocator_->reserved() - allocator_->allocated()));
-  } else if (!refusal.limit && size <= memory_.left()) {
-    reason += fmt::format(", but memory comes in pages of {} and the last is never given out",
+  }
+  if (!refusal.limit && round_up(refusal.wanted, memory_.layout().page) + memory_.layout().page <= memory_.left()) {
+    reason += fmt::format("; {} keeps the rest back for its libraries", recipe_.title);
+  } else if (!refusal.limit && refusal.wanted <= memory_.left()) {
+    reason += fmt::format("; memory comes in pages of {}, and the last is never given out",
                           format_exact(memory_.layout().page));
   }
   return {refusal.limit ? FailureKind::pool_limit : FailureKind::out_of_memory, size, std::move(reason)};
@@ -87,11 +93,13 @@ bool GpuRun::allocate(const Allocate& request, LiveBlock& live, Count units, Scr
   }
   if (live.below_pool) below_pool_ += live.block->size;
   live.receipt = ledger_.add(request, live.block->size, units, unit);
+  if (timeline_) timeline_->add(*request.label, live.block->size);
   return true;
 }
 
 void GpuRun::free(const LiveBlock& live, bool replaced) {
   ledger_.remove(live.receipt, replaced);
+  if (timeline_) timeline_->remove(live.receipt.label, live.receipt.allocated);
   if (!live.below_pool) return allocator_->free(live.block);
   below_pool_ -= live.block->size;
   memory_.give_back(live.block);
@@ -142,6 +150,7 @@ void GpuRun::note_usage() {
   const Bytes allocated = (allocator_ ? allocator_->allocated() : 0) + below_pool_;
   const Bytes reserved = (allocator_ ? allocator_->reserved() : 0) + below_pool_;
   used_in_event_ = std::max(used_in_event_, used);
+  if (timeline_) timeline_->note(event_, *place_, used, context_);
   peak_allocated_ = std::max(peak_allocated_, allocated);
   peak_reserved_ = std::max(peak_reserved_, reserved);
   if (std::pair(used, ledger_.requested()) <= std::pair(peak_.used, peak_.requested)) return;
@@ -183,7 +192,8 @@ Outcome GpuRun::finish() const {
                       {peak_.event, peak_.place.line, peak_.place.describe()},
                       {peak_.requested, peak_.allocated - peak_.requested, peak_.reserved - peak_.allocated,
                        peak_.used - peak_.reserved},
-                      breakdown()};
+                      breakdown(),
+                      timeline_ ? timeline_->finish() : nullptr};
   // A part that is charged only after the peak could still make a higher one.
   for (const Context::Charge& charge : peak_.charges) usage.peak_low -= charge.below;
   for (const Context::Charge& charge : context_.charges()) usage.peak_high += charge.above;
@@ -192,6 +202,7 @@ Outcome GpuRun::finish() const {
           ended_by_,
           context_.heap() && context_.heap()->depends_on_order(),
           memory_.free_was_asked(),
+          memory_.total_was_asked(),
           memory_.needed(),
           memory_.first_change(),
           ended() ? Names() : context_.warnings()};

@@ -2,6 +2,7 @@
 
 #include "sim/context.hpp"
 #include "sim/ledger.hpp"
+#include "sim/timeline_recorder.hpp"
 
 namespace vramplan::sim {
 
@@ -13,15 +14,23 @@ struct Outcome {
   bool heap_depends_on_order = false;
   // See CardMemory.
   bool free_was_asked = false;
+  bool total_was_asked = false;
   Bytes needed = 0;
   std::optional<Bytes> first_change;
   Names warnings;
 };
 
+// What cudaMemGetInfo would say before the process starts.
+struct Room {
+  Bytes total = 0;
+  Bytes free = 0;
+};
+
 // One process on one pretend GPU.
 class GpuRun {
  public:
-  GpuRun(const device::Profile& card, const Process& process, const alloc::Recipe& recipe, Bytes free);
+  GpuRun(const device::Profile& card, const Process& process, const alloc::Recipe& recipe, Room room,
+         bool keeps_timeline = false);
 
   // Does nothing once the run has ended. `number` counts the process's events on all GPUs.
   void apply(const Event& event, Count number);
@@ -81,6 +90,7 @@ class GpuRun {
   Count event_ = 0;
   Bytes used_in_event_ = 0;
   Peak peak_;
+  std::optional<TimelineRecorder> timeline_;
   Bytes peak_allocated_ = 0;
   Bytes peak_reserved_ = 0;
   MaybeFailure failure_;

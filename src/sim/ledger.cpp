@@ -9,12 +9,9 @@
 namespace vramplan::sim {
 
 void Ledger::move_to(const Place& place) {
-  const auto outermost = std::find_if(place.frames.begin(), place.frames.end(),
-                                      [](const Place::Frame& frame) { return frame.iteration.has_value(); });
-  const Place::Frame loop = outermost != place.frames.end() ? *outermost : Place::Frame{};
-  // Two loops may have one name, so the texts' addresses are compared.
-  const bool same_loop = loop.name.data() == loop_.name.data() && loop.iteration >= loop_.iteration;
-  if (same_loop && loop.iteration == loop_.iteration) return;
+  const Place::Frame loop = place.outermost_loop();
+  if (loop == loop_) return;
+  const bool same_loop = loop.name.data() == loop_.name.data() && loop.iteration > loop_.iteration;
   ++round_;
   if (!same_loop) loop_start_ = round_;
   loop_ = loop;

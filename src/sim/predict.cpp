@@ -21,6 +21,7 @@ struct Residents {
 struct Occupants {
   result::GpuPrediction prediction;
   Bytes worst_capacity = 0;
+  Bytes largest_peak = 0;
   std::vector<Residents> residents;
 };
 
@@ -68,9 +69,10 @@ class NodePrediction {
     }
     result_.models = join(names, " + ");
     result_.device = node_.name;
-    if (node_.name == node_.gpus[0].card->name) result_.product = node_.gpus[0].card->product();
+    if (node_.is_uniform()) result_.product = node_.gpus[0].card->product();
     for (Occupants& gpu : gpus_) {
       gather_rows(gpu);
+      if (gpu.prediction.processes == 0) gpu.prediction.margin = 0;
       result_.verdict = std::max(result_.verdict, gpu.prediction.verdict);
       result_.gpus.push_back(std::move(gpu.prediction));
     }
@@ -109,8 +111,9 @@ class NodePrediction {
     const Job& job = jobs_[job_index];
     const auto visible = static_cast<int>(job.visible.size());
     const auto node_index = [&](Count gpu) { return job.visible[static_cast<std::size_t>(gpu)]; };
+    warn(job.warnings);
     std::vector<Known> known;
-    for (Count rank = 0; rank < job.ranks; ++rank) {
+    for (Count rank = 0; rank < job.ranks && !(effort_ == Effort::verdict && result_.failure); ++rank) {
       const int home = node_index(rank % visible);
       if (const AssessmentPtr same = known.empty() ? nullptr : find_known(known, seat_at(home))) {
         settle(home, {same, job_index}, rank);
@@ -120,13 +123,15 @@ class NodePrediction {
       const alloc::Recipe recipe = alloc::recipe_for(process.allocator);
       result_.pooled = result_.pooled || recipe.pools;
       warn(recipe.warnings);
-      const bool stays_home = job.ranks_alike && (!recipe.opens_every_gpu || visible == 1);
-      const Seating seating{[&](int gpu) { return seat_at(node_index(gpu)); }, visible, job.ranks_alike ? 1 : visible};
+      if (recipe.opens_every_gpu && job.ranks > 1 && visible > 1)
+        warn({"each rank is taken to open only the GPUs that it uses, as launchers arrange"});
+      const Seating seating{[&](int gpu) { return seat_at(node_index(gpu)); }, job.ranks > 1 ? 0 : visible,
+                            job.ranks_alike ? 1 : visible};
       std::vector<std::pair<int, AssessmentPtr>> touched;
       for (auto& [gpu, one] : assess(process, recipe, seating, effort_)) {
         touched.emplace_back(node_index(gpu), std::make_shared<const Assessment>(std::move(one)));
       }
-      if (stays_home) known.push_back({seat_at(home), touched.front().second});
+      if (job.ranks_alike && job.ranks > 1) known.push_back({seat_at(home), touched.front().second});
       // The failure that is reported is the one that the process meets first.
       const auto when = [](const auto& one) { return one.second->failure ? one.second->failure->at.event : 0; };
       std::stable_sort(touched.begin(), touched.end(), [&](const auto& a, const auto& b) { return when(a) < when(b); });
@@ -147,11 +152,19 @@ class NodePrediction {
     const Assessment& one = *arrival.assessment;
     gpu.required = gpu.required && one.required ? std::optional(std::max(*gpu.required, gpu.usage.peak + *one.required))
                                                 : std::nullopt;
-    if (gpu.processes++ == 0 || 2 * one.usage.peak > gpu.usage.peak) gpu.usage.peak_at = one.usage.peak_at;
+    ++gpu.processes;
+    if (gpu.verdict != Verdict::does_not_fit && (one.failure || one.usage.peak > there.largest_peak)) {
+      there.largest_peak = one.usage.peak;
+      gpu.usage.peak_at = one.usage.peak_at;
+      gpu.usage.timeline = one.usage.timeline;
+    }
     add_counters(gpu.usage, one.usage);
     gpu.verdict = std::max(gpu.verdict, one.failure         ? Verdict::does_not_fit
                                         : one.doubt.empty() ? Verdict::fits
                                                             : Verdict::tight);
+    if (gpu.margin > 0 && !one.failure && !one.same_from) {
+      warn({"the pool is simulated without the margin; the real one cannot see it, and may take that memory too"});
+    }
     if (result_.doubt.empty()) result_.doubt = one.doubt;
     if (one.failure && !result_.failure) {
       const Job& job = jobs_[arrival.job];
@@ -213,11 +226,49 @@ class NodePrediction {
   result::Prediction result_;
 };
 
+// The least free memory that passes is above `fails`, and at most `passes` once one is known.
+struct SharedBracket {
+  Bytes fails = 0;
+  Bytes passes = 0;  // 0 until then
+
+  [[nodiscard]] Bytes probe() const { return passes > 0 ? (fails + passes) / 2 : std::max(2 * fails, kGiB); }
+};
+
+// A pool takes more when more is free, so where pools share a GPU the sum of their needs may not pass. The least that
+// does is found by running them all again: doubling until it passes, and then bisecting.
+void find_shared_requirements(const std::vector<Job>& jobs, device::Node node, result::Prediction& prediction) {
+  constexpr Count kMostCapacities = 64;
+  std::map<std::size_t, SharedBracket> brackets;
+  for (const result::GpuPrediction& gpu : prediction.gpus) {
+    if (gpu.processes < 2 || !gpu.required) continue;
+    const Bytes free = gpu.capacity - gpu.occupied - gpu.margin;
+    const Bytes requested = gpu.usage.shares.requested;
+    brackets[static_cast<std::size_t>(gpu.index)] = gpu.verdict == Verdict::does_not_fit
+                                                        ? SharedBracket{std::max(free, requested), 0}
+                                                        : SharedBracket{requested, free};
+  }
+  while (!brackets.empty()) {
+    for (const auto& [gpu, bracket] : brackets) node.gpus[gpu].used = prediction.gpus[gpu].capacity - bracket.probe();
+    const result::Prediction probed = NodePrediction(jobs, node, {}, Effort::peak).run();
+    for (auto& [gpu, bracket] : brackets) {
+      (probed.gpus[gpu].verdict == Verdict::does_not_fit ? bracket.fails : bracket.passes) = bracket.probe();
+      prediction.gpus[gpu].required = bracket.passes > 0 ? std::optional(bracket.passes) : std::nullopt;
+    }
+    std::erase_if(brackets, [&](const auto& entry) {
+      const auto [fails, passes] = entry.second;
+      const result::GpuPrediction& gpu = prediction.gpus[entry.first];
+      return passes > 0 ? passes - fails <= 2 * kMiB : fails / kMostCapacities > std::max(gpu.capacity, gpu.usage.peak);
+    });
+  }
+}
+
 }  // namespace
 
 result::Prediction predict(const std::vector<Job>& jobs, const device::Node& node, const Allowance& margin,
                            Effort effort) {
-  return NodePrediction(jobs, node, margin, effort).run();
+  result::Prediction prediction = NodePrediction(jobs, node, margin, effort).run();
+  if (prediction.pooled && effort >= Effort::required) find_shared_requirements(jobs, node, prediction);
+  return prediction;
 }
 
 }  // namespace vramplan::sim

@@ -45,9 +45,8 @@ result::Replay replay(const Trace& trace, const AllocatorChoice& choice, const d
 Bytes free_for_pool(const AllocatorChoice& choice, const device::Profile& card, Bytes occupied) {
   const alloc::Recipe recipe = alloc::recipe_for(choice);
   const Process process{choice};
-  const Bytes system = card.system == device::System::windows ? card[Property::windows_reserve] : 0;
-  CardMemory memory({card[Property::capacity], card[Property::capacity] - occupied - system, card[Property::page],
-                     card[Property::alignment]});
+  CardMemory memory({card[Property::capacity], card[Property::capacity] - occupied - card.system_reserve(),
+                     card[Property::page], card[Property::alignment]});
   Context context(card, process, recipe, memory);
   return context.open() || context.load_libraries() ? 0 : memory.left();
 }

@@ -8,7 +8,11 @@ namespace vramplan::yaml {
 namespace {
 
 InputError wrong_kind(const Node& node, std::string_view expected) {
-  if (node.is_null()) return {node.position, fmt::format("a value is missing here: expected {}", expected)};
+  if (node.is_null()) {
+    const bool in_flow = line_at(node.position).find(',') != std::string_view::npos;
+    return {node.position, fmt::format("a value is missing here: expected {}", expected),
+            in_flow ? "inside { } a comma ends the value: quote a value that holds one" : ""};
+  }
   const std::string found = node.is_list() ? "a list" : node.is_map() ? "a map" : "'" + node.scalar + "'";
   const bool cramped = node.is_scalar() && node.scalar.find(':') != std::string::npos;
   return {node.position, fmt::format("expected {}, found {}", expected, found),

@@ -59,7 +59,14 @@ class Prescan {
   // A line that is indented further than an unfinished plain value may be more of it.
   void start_line() {
     line_indent_ = indent_at(at_ + 1);
-    if (!value_may_start_ && (line_indent_ > owner_indent_ || blank(at_ + 1 + line_indent_))) return;
+    line_start_ = at_ + 1;
+    const std::size_t first = line_start_ + line_indent_;
+    if (!value_may_start_ && depth_ == 0 && line_indent_ > owner_indent_ && text_.substr(first).starts_with("- ")) {
+      at_ = first;
+      throw InputError(here(), "this dash is indented too far: YAML would join the lines, and read it as a minus",
+                       "line it up with the other items; to subtract, end the line before with the minus");
+    }
+    if (!value_may_start_ && (line_indent_ > owner_indent_ || blank(first))) return;
     value_may_start_ = true;
     owner_indent_ = line_indent_;
   }
@@ -89,6 +96,8 @@ class Prescan {
     } else if ((c == ',' && depth_ > 0) || (c == ':' && blank(at_ + 1))) {
       value_may_start_ = true;
       owner_indent_ = line_indent_;
+    } else if (c == '-' && value_may_start_ && blank(at_ + 1)) {
+      owner_indent_ = at_ - line_start_;
     } else if (!blank(at_) && c != '-' && c != '?' && c != ':') {
       value_may_start_ = false;
     }
@@ -97,6 +106,7 @@ class Prescan {
   SourcePtr source_;
   std::string_view text_;
   std::size_t at_ = 0;
+  std::size_t line_start_ = 0;
   std::size_t line_indent_ = 0;
   std::size_t owner_indent_ = 0;  // of the line where the current value began
   int depth_ = 0;

@@ -5,7 +5,7 @@
 namespace vramplan::yaml {
 
 // Refuses what must not reach yaml-cpp: brackets nested past the limit, which it scans to the end before it reports
-// anything, and a quote left open, which it closes silently at the end of the file.
+// anything, a quote left open, which it closes silently at the end of the file, and a list item indented too far.
 void prescan(const SourcePtr& source);
 
 InputError too_deep(const Position& position);

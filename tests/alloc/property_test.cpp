@@ -96,6 +96,8 @@ TEST_CASE("a mistyped setting or value is an error") {
   for (const auto& [allocator, variable, message] : std::vector<std::tuple<std::string, std::string, std::string>>{
            {"pytorch:memory_fracton=0.5", "", "did you mean 'memory_fraction'?"},
            {"pytorch:memory_fraction=50", "", "at most 1"},
+           {"tensorflow:limit=4096", "", "needs a unit"},
+           {"jax:memory_fraction=0.1", "XLA_PYTHON_CLIENT_ALLOCATOR=cuda_async", "only for JAX's own"},
            {"cuda:limit=1", "", "it takes none"},
            {"pytorch", "PYTORCH_CUDA_ALLOC_CONF=expandable_segments:true", "exactly True or False"},
            {"pytorch", "PYTORCH_CUDA_ALLOC_CONF=max_split_size:128", "did you mean 'max_split_size_mb'?"},
@@ -119,6 +121,8 @@ TEST_CASE("a variable that will not do what was meant gets a warning") {
   CHECK_HAS(warning("openacc", "NV_ACC_CUDA_STACKSIZE=64"), "was 64 MB meant?");
   CHECK_HAS(warning("cuda", "TF_FORCE_GPU_ALLOW_GROWTH=true"), "no effect on the cuda allocator");
   CHECK_HAS(warning("pytorch", "PYTORCH_CUDA_ALOC_CONF=x"), "did you mean 'PYTORCH_CUDA_ALLOC_CONF'?");
+  CHECK_HAS(warning("theano", "THEANO_FLAGS=lib.cnmen=0.9"), "did you mean 'lib.cnmem'?");
+  CHECK(warning("theano", "THEANO_FLAGS=floatX=float32,lib.cnmem=0.9").empty());
   CHECK(warning("openacc", "NV_ACC_CUDA_STACKSIZE=4096").empty());
 }
 

@@ -35,7 +35,7 @@ TEST_CASE("split-gan: each GPU ends its first two iterations where the real one 
     const Process process = model::make_job(request, device::uniform_node(titan, 4).facts()).process(0);
     const alloc::Recipe recipe = alloc::recipe_for(process.allocator);
     for (int gpu = 0; gpu < 4; ++gpu) {
-      sim::GpuRun run(*titan, process, recipe, titan->facts().memory);
+      sim::GpuRun run(*titan, process, recipe, {titan->facts().memory, titan->facts().memory});
       process.events([&](const Event& event) {
         if (event.gpu == gpu) run.apply(event, 0);
         return true;

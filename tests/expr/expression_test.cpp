@@ -60,6 +60,7 @@ TEST_CASE("a bad expression says what is wrong") {
                                                         {"2 ** 62 * 2", "overflow"},
                                                         {"9 ** 9 ** 9", "overflow"},
                                                         {"1 // 0", "division by zero"},
+                                                        {"3/2 GiB * 10", "write (3/2) GiB"},
                                                         {"2 ^ 3", "written **"},
                                                         {"mxa(1, 2)", "did you mean 'max'?"},
                                                         {"ceil(1, 2)", "takes 1 argument"},

@@ -29,6 +29,7 @@ TEST_CASE("a malformed trace names its row") {
            {"alloc,a,1\nalloc,a,1", "row 3: 'a' is allocated again"},
            {"free,a,", "row 2: 'a' is freed, but is not allocated"},
            {"", "no rows"},
+           {"alloc,a", "row 2: the file ends in the middle"},
            {"# level: pool\nsync,,", "unknown trace level"}}) {
     CHECK_HAS(error_of([&, &given = rows] { trace_of("op,id,bytes\n" + given); }), message);
   }

@@ -102,6 +102,26 @@ TEST_CASE("the model's figures replace the card's") {
   CHECK(peak_beyond_context("context: {libraries: [cublas, cublas, cusolver]}") == (68 + 64 + 100) * kMiB);
 }
 
+TEST_CASE("a limit that is a share of the card is tight if the card may be smaller") {
+  const device::Node node = device::uniform_node(card("rtx-5080"), 1);
+  CHECK(sim::predict({model::make_job(request_of("allocator: jax\nbuffers: {a: 11900 MiB}"), node.facts())}, node, {})
+            .verdict == Verdict::tight);
+}
+
+TEST_CASE("pools that share a GPU pass in what they require together") {
+  for (const std::string allocator : {"jax", "rmm", "openacc", "pytorch"}) {
+    const std::string yaml =
+        "allocator: " + allocator + "\nranks: 2\nsteps: [{alloc: {b: 2465 MiB}}, {alloc: {b: 1427 MiB, c: 3196 MiB}}]";
+    CAPTURE(allocator);
+    CHECK(predict_text(yaml, 1, predict_text(yaml, 1, 4 * kGiB).gpus[0].required.value()).fits());
+  }
+}
+
+TEST_CASE("a kernel that is never launched gets a warning") {
+  CHECK_HAS(join(predict_text("kernels: {k: {stack: 9000}}\nsteps: [sync]").warnings, ""),
+            "no step launches the kernel k");
+}
+
 TEST_CASE("a loop is never assumed to have settled") {
   const result::Prediction late =
       predict_text("steps: [{repeat: 1000, as: i, steps: [{alloc: {a: 90 GiB if i == 950 else 1}}]}]");

@@ -86,13 +86,15 @@ TEST_CASE("driver calls are never pooled twice") {
   const Sandbox box;
   box.write("runs/calls.csv", "# level: driver\nop,id,bytes\nalloc,a,4194304\n");
   box.write("runs/requests.csv", "op,id,bytes\nalloc,a,4194304\n");
-  const auto reserved = [&](const std::string& trace) {
-    box.write("runs/m.yaml", "allocator: pytorch\nsteps: [{trace: " + trace + "}]");
+  const auto reserved = [&](const std::string& trace, const std::string& allocator = "pytorch") {
+    box.write("runs/m.yaml", "allocator: " + allocator + "\nsteps: [{trace: " + trace + "}]");
     return box.run("predict runs/m.yaml --device h200 --format json")
         .json()["results"][0]["gpus"][0]["peak_reserved_bytes"];
   };
   CHECK(reserved("calls.csv") == 4 * kMiB);
   CHECK(reserved("requests.csv") == 20 * kMiB);
+  CHECK(reserved("calls.csv", "tensorflow") == 4 * kMiB);
+  CHECK_HAS(box.run("predict runs/m.yaml --device t4 -o runs/calls.csv").err, "would overwrite the input");
   const Ran refused = box.run("replay runs/calls.csv --allocator pytorch");
   CHECK(refused.exit_code == 2);
   CHECK_HAS(refused.err, "cannot go through a pool again");

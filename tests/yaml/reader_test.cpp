@@ -21,6 +21,7 @@ TEST_CASE("what yaml-cpp would misread is refused, at its place") {
            {"a: {free: act[i]}", "quote a value"},
            {"a:\n\tb: 1", "does not allow tabs"},
            {"a: " + std::string(100'000, '['), "limit of 64 levels"},
+           {"a:\n  - 100\n   - 50", "f.yaml:3:4: error: this dash is indented too far"},
            {"<<: 3", "expected a map"}}) {
     CHECK_HAS(error_of([&, &given = text] { parse_yaml(given); }), message);
   }
@@ -44,8 +45,9 @@ TEST_CASE("a merge yields to the map's own keys and then to the earlier map") {
 }
 
 TEST_CASE("quotes and brackets in comments and free text are only text") {
-  for (const std::string text : {"# it's [\nb: 2", "a: it's\nb: 2", "a: |\n  \"one [\n  'two\nb: 2", "a: 'it''s'\nb: 2",
-                                 "---\nb: 2\n---\n", "# note\rb: 2\r", "a: long text that\n  'runs on\nb: 2"}) {
+  for (const std::string text :
+       {"# it's [\nb: 2", "a: it's\nb: 2", "a: |\n  \"one [\n  'two\nb: 2", "a: 'it''s'\nb: 2", "---\nb: 2\n---\n",
+        "# note\rb: 2\r", "a:\n  - - x\n    - y\nb: 2", "a: long text that\n  'runs on\nb: 2"}) {
     CAPTURE(text);
     CHECK(parse_yaml(text)->at("b").text() == "2");
   }

@@ -1,0 +1,166 @@
+#include "plan/packing.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <numeric>
+#include <set>
+
+#include "model/parameters.hpp"
+
+namespace vramplan::plan {
+namespace {
+
+// Packing is NP-hard, so a search ends after this many choices with the best that it has.
+constexpr Count kMostChoices = 100'000;
+
+template <typename Values>
+Values picked(const Values& values, const Gpus& gpus) {
+  Values some;
+  for (const int gpu : gpus) some.push_back(values[static_cast<std::size_t>(gpu)]);
+  return some;
+}
+
+}  // namespace
+
+Packer::Packer(const Scenario& scenario) : scenario_(scenario) {
+  for (const device::NodeGpu& gpu : scenario.node.gpus) cards_[gpu.card.get()] = gpu.card;
+  for (std::size_t job = 0; job < scenario.requests.size(); ++job) needs_.push_back(need_of(job));
+}
+
+result::Prediction Packer::predict_alone(std::size_t job, const Loads& loads, sim::Effort effort) const {
+  Scenario alone{{scenario_.requests[job]}, {}, scenario_.margin};
+  Gpus all(loads.size());
+  std::iota(all.begin(), all.end(), 0);
+  alone.requests[0].env.push_back(visible_devices(all));
+  for (const auto& [card, used] : loads) alone.node.gpus.push_back({cards_.at(card), used});
+  return alone.predict(effort);
+}
+
+const std::optional<std::vector<Bytes>>& Packer::peaks_on(std::size_t job, const Loads& loads) {
+  const auto [known, added] = peaks_.try_emplace({job, loads});
+  if (!added) return known->second;
+  const result::Prediction prediction = predict_alone(job, loads, sim::Effort::verdict);
+  if (!prediction.fits()) return known->second;
+  known->second.emplace();
+  for (const result::GpuPrediction& gpu : prediction.gpus) {
+    // What Windows keeps is there once, however many jobs come.
+    known->second->push_back(
+        std::max<Bytes>(gpu.usage.peak - loads[static_cast<std::size_t>(gpu.index)].first->system_reserve(), 0));
+  }
+  return known->second;
+}
+
+// Each ordered choice of GPUs, the emptiest first, with alike GPUs tried only once. Stops when `visit` returns true.
+bool Packer::for_each_choice(const Loads& loads, Count wanted, Gpus& chosen,
+                             const std::function<bool(const Gpus&)>& visit) {
+  if (choices_left_ <= 0) return gave_up_ = true;
+  if (std::ssize(chosen) == wanted) {
+    --choices_left_;
+    return visit(chosen);
+  }
+  Gpus order(loads.size());
+  std::iota(order.begin(), order.end(), 0);
+  const auto free = [&](int gpu) {
+    return loads[static_cast<std::size_t>(gpu)].first->facts().memory - loads[static_cast<std::size_t>(gpu)].second;
+  };
+  std::stable_sort(order.begin(), order.end(), [&](int a, int b) { return free(a) > free(b); });
+  std::set<Load> tried;
+  for (const int gpu : order) {
+    if (std::count(chosen.begin(), chosen.end(), gpu) > 0 || !tried.insert(loads[static_cast<std::size_t>(gpu)]).second)
+      continue;
+    chosen.push_back(gpu);
+    const bool stop = for_each_choice(loads, wanted, chosen, visit);
+    chosen.pop_back();
+    if (stop) return true;
+  }
+  return false;
+}
+
+// The fewest GPUs on which it runs alone: on the node as it is if it can, and else on the idle node. Ranks get one
+// each.
+Packer::Need Packer::need_of(std::size_t job) {
+  const model::Request& request = scenario_.requests[job];
+  const auto installed = std::ssize(scenario_.node.gpus);
+  std::string reason;
+  std::exception_ptr refusal;
+  for (const bool idle : {false, true}) {
+    Loads loads;
+    for (const device::NodeGpu& gpu : scenario_.node.gpus) loads.emplace_back(gpu.card.get(), idle ? 0 : gpu.used);
+    for (Count count = 1; count <= installed; ++count) {
+      std::optional<Need> need;
+      const auto runs = [&](const Gpus& gpus) {
+        const result::Prediction alone = predict_alone(job, picked(loads, gpus), sim::Effort::verdict);
+        if (alone.failure) reason = fmt::format("{} at {}", alone.failure->reason, alone.failure->at.describe());
+        const bool shares =
+            std::any_of(alone.gpus.begin(), alone.gpus.end(), [](const auto& gpu) { return gpu.processes > 1; });
+        if (alone.failure || (shares && count < installed && !request.model->names_gpus)) return false;
+        need = Need{count};
+        // What it asks for is a floor under its peak on any GPU of the same kind.
+        for (const result::GpuPrediction& gpu : alone.gpus)
+          need->least_bytes += cards_.size() == 1 ? gpu.usage.shares.requested : 0;
+        return true;
+      };
+      Gpus chosen;
+      choices_left_ = kMostChoices / 100;
+      try {
+        for_each_choice(loads, count, chosen, runs);
+      } catch (const model::ForbiddenValue&) {
+        refusal = std::current_exception();
+      }
+      if (need) return *need;
+    }
+  }
+  if (reason.empty()) std::rethrow_exception(refusal);
+  return {1, 0, reason};
+}
+
+Count Packer::most_that_could_follow(std::size_t job, const Loads& loads) const {
+  std::vector<Bytes> sizes;
+  for (; job < needs_.size(); ++job) {
+    if (needs_[job].hopeless.empty()) sizes.push_back(needs_[job].least_bytes);
+  }
+  std::sort(sizes.begin(), sizes.end());
+  Bytes free = 0;
+  for (const auto& [card, used] : loads) free += std::max<Bytes>(card->facts().memory - used, 0);
+  return std::count_if(sizes.begin(), sizes.end(), [&](Bytes size) { return (free -= size) >= 0; });
+}
+
+void Packer::extend(std::size_t job, const Loads& loads, Count placed) {
+  if (placed > best_placed_) std::tie(best_placed_, best_) = std::pair(placed, current_);
+  const auto pointless = [&, most = placed + most_that_could_follow(job, loads)] { return most <= best_placed_; };
+  if (pointless()) return;
+  Loads alike = loads;
+  std::sort(alike.begin(), alike.end());
+  Count& reached_with = visited_.try_emplace({job, std::move(alike)}, -1).first->second;
+  if (reached_with >= placed) return;
+  reached_with = placed;
+
+  const auto place = [&](const Gpus& gpus) {
+    const std::optional<std::vector<Bytes>>& peaks = peaks_on(job, picked(loads, gpus));
+    if (!peaks) return false;
+    Loads after = loads;
+    for (std::size_t own = 0; own < gpus.size(); ++own)
+      after[static_cast<std::size_t>(gpus[own])].second += (*peaks)[own];
+    current_[job] = gpus;
+    extend(job + 1, after, placed + 1);
+    current_[job].clear();
+    return pointless();
+  };
+  Gpus chosen;
+  if (needs_[job].hopeless.empty() && for_each_choice(loads, needs_[job].gpus, chosen, place)) return;
+  extend(job + 1, loads, placed);
+}
+
+Assignment Packer::pack(const device::Node& node, bool all_or_nothing) {
+  Loads loads;
+  for (const device::NodeGpu& gpu : node.gpus) loads.emplace_back(gpu.card.get(), gpu.used);
+  current_ = best_ = Assignment(needs_.size());
+  best_placed_ = all_or_nothing ? std::ssize(needs_) - 1 : 0;
+  choices_left_ = all_or_nothing ? kMostChoices / 20 : kMostChoices;
+  visited_.clear();
+  extend(0, loads, 0);
+  return best_;
+}
+
+}  // namespace vramplan::plan

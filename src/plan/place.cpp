@@ -1,0 +1,105 @@
+#include "plan/place.hpp"
+
+#include <algorithm>
+
+#include "plan/packing.hpp"
+
+namespace vramplan::plan {
+namespace {
+
+constexpr std::size_t kMostEvictionsTried = 400;
+
+// A process that is already there, with what it holds on each GPU.
+struct Incumbent {
+  result::Eviction eviction;
+  std::vector<Bytes> held;
+};
+
+std::vector<Incumbent> incumbents_of(const device::Node& node) {
+  std::vector<Incumbent> all;
+  for (std::size_t gpu = 0; gpu < node.gpus.size(); ++gpu) {
+    for (const device::Tenant& tenant : node.gpus[gpu].processes) {
+      if (!tenant.used) continue;
+      auto same = std::find_if(all.begin(), all.end(),
+                               [&](const Incumbent& one) { return tenant.pid && one.eviction.pid == tenant.pid; });
+      if (same == all.end()) same = all.insert(same, {{tenant.pid, tenant.name}, std::vector<Bytes>(node.gpus.size())});
+      if (*tenant.used > same->eviction.used) same->eviction.name = tenant.name;
+      same->eviction.gpus.push_back(static_cast<int>(gpu));
+      same->eviction.used += *tenant.used;
+      same->held[gpu] += *tenant.used;
+    }
+  }
+  std::stable_sort(all.begin(), all.end(),
+                   [](const Incumbent& a, const Incumbent& b) { return a.eviction.used < b.eviction.used; });
+  return all;
+}
+
+std::vector<result::PlacedJob> describe_jobs(const Scenario& scenario, const Packer& packer,
+                                             const Assignment& assignment) {
+  std::vector<result::PlacedJob> jobs;
+  for (std::size_t job = 0; job < assignment.size(); ++job) {
+    const std::string& hopeless = packer.hopeless(job);
+    jobs.push_back({scenario.requests[job].model->name, assignment[job],
+                    !assignment[job].empty() ? ""
+                    : hopeless.empty()       ? "no room is left"
+                                             : "it fails even on the idle node: " + hopeless});
+  }
+  return jobs;
+}
+
+// The fewest processes whose going lets every job run, the smallest first. Past a number of tries, it keeps whichever
+// it can, from the largest down, which leaves a set that is minimal but perhaps not the least.
+void find_evictions(const Scenario& scenario, Packer& packer, result::Placement& placement) {
+  const std::vector<Incumbent> incumbents = incumbents_of(scenario.node);
+  const auto suffices = [&](const std::vector<bool>& gone) {
+    device::Node node = scenario.node;
+    std::vector<result::Eviction> evictions;
+    for (std::size_t one = 0; one < gone.size(); ++one) {
+      if (!gone[one]) continue;
+      evictions.push_back(incumbents[one].eviction);
+      for (std::size_t gpu = 0; gpu < node.gpus.size(); ++gpu)
+        node.gpus[gpu].used = std::max<Bytes>(node.gpus[gpu].used - incumbents[one].held[gpu], 0);
+    }
+    const Assignment assignment = packer.pack(node, true);
+    if (assignment.front().empty()) return false;
+    placement.evictions = std::move(evictions);
+    placement.after_evictions = describe_jobs(scenario, packer, assignment);
+    return true;
+  };
+  std::vector<bool> gone(incumbents.size(), true);
+  if (incumbents.empty() || !suffices(gone)) return;
+  std::size_t tries = 0;
+  for (std::size_t count = 1; count < incumbents.size() && tries < kMostEvictionsTried; ++count) {
+    std::vector<bool> some(incumbents.size());
+    std::fill_n(some.begin(), count, true);
+    do {
+      if (suffices(some)) return;
+    } while (++tries < kMostEvictionsTried && std::prev_permutation(some.begin(), some.end()));
+  }
+  for (std::size_t one = gone.size(); one-- > 0;) {
+    gone[one] = false;
+    gone[one] = !suffices(gone);
+  }
+}
+
+}  // namespace
+
+result::Placement place(const Scenario& scenario) {
+  Packer packer(scenario);
+  const Assignment assignment = packer.pack(scenario.node, false);
+  const std::vector<device::NodeGpu>& gpus = scenario.node.gpus;
+  result::Placement placement{
+      scenario.node.name,
+      std::any_of(gpus.begin(), gpus.end(), [&](const auto& gpu) { return gpu.card->name != gpus[0].card->name; }),
+      !packer.gave_up(), describe_jobs(scenario, packer, assignment)};
+  Scenario together{{}, scenario.node, scenario.margin};
+  for (std::size_t job = 0; job < assignment.size(); ++job) {
+    if (!assignment[job].empty())
+      together.requests.emplace_back(scenario.requests[job]).env.push_back(visible_devices(assignment[job]));
+  }
+  if (!together.requests.empty()) placement.prediction = together.predict(sim::Effort::required);
+  if (!placement.complete()) find_evictions(scenario, packer, placement);
+  return placement;
+}
+
+}  // namespace vramplan::plan

@@ -1,0 +1,65 @@
+#include "plan/scenario.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "model/parameters.hpp"
+
+namespace vramplan::plan {
+namespace {
+
+// More of one card, or the first GPUs of a node.
+void resize_node(device::Node& node, Count count) {
+  const Count most = node.is_uniform() ? device::kMostGpus : std::ssize(node.gpus);
+  if (count < 1 || count > most)
+    throw model::ForbiddenValue(fmt::format("gpus must be from 1 to {}", with_commas(most)));
+  const device::NodeGpu first = node.gpus.front();
+  node.gpus.resize(static_cast<std::size_t>(count), first);
+}
+
+}  // namespace
+
+std::vector<Job> Scenario::jobs() const {
+  const std::vector<CardFacts> facts = node.facts();
+  std::vector<Job> all;
+  all.reserve(requests.size());
+  for (const model::Request& request : requests) all.push_back(model::make_job(request, facts));
+  return all;
+}
+
+std::string Scenario::model_names() const {
+  Names names;
+  for (const model::Request& request : requests) names.push_back(request.model->name);
+  return join(names, " + ");
+}
+
+std::pair<const model::Request&, const model::Parameter&> Scenario::find_parameter(const std::string& name,
+                                                                                   const Position& position) const {
+  const auto owner = std::find_if(requests.begin(), requests.end(),
+                                  [&](const auto& request) { return request.model->declares(name); });
+  const model::Request& request = owner != requests.end() ? *owner : requests.front();
+  return {request, model::find_parameter(*request.model, name, position)};
+}
+
+void Scenario::set(const std::string& name, const std::string& value, const Position& position) {
+  if (name == "gpus") return located(position, [&] { resize_node(node, parse_count(value)); });
+  for (model::Request& request : requests) {
+    if (request.model->declares(name)) {
+      request.parameters.push_back({name, value, position, position});
+    } else if (name == "allocator") {
+      request.allocator = model::parse_allocator(value, position);
+    }
+  }
+}
+
+Setting variable(const std::string& name, const std::string& value) {
+  const Position position = flag_position(name, value);
+  return {name, value, position, position};
+}
+
+Setting visible_devices(const std::vector<int>& gpus) {
+  return variable("CUDA_VISIBLE_DEVICES", fmt::format("{}", fmt::join(gpus, ",")));
+}
+
+}  // namespace vramplan::plan

@@ -1,0 +1,33 @@
+#pragma once
+
+#include "model/job.hpp"
+#include "sim/predict.hpp"
+
+namespace vramplan::plan {
+
+// What runs, and where. The planner changes one of these and simulates it again.
+struct Scenario {
+  std::vector<model::Request> requests;
+  device::Node node;
+  Allowance margin;
+
+  [[nodiscard]] std::vector<Job> jobs() const;
+  [[nodiscard]] result::Prediction predict(sim::Effort effort) const {
+    return sim::predict(jobs(), node, margin, effort);
+  }
+  [[nodiscard]] std::string model_names() const;
+
+  // The first declaration of a parameter; throws with the nearest name.
+  [[nodiscard]] std::pair<const model::Request&, const model::Parameter&> find_parameter(
+      const std::string& name, const Position& position) const;
+
+  // Sets a parameter in each model that declares it, or `gpus`, or `allocator` where no model declares that.
+  void set(const std::string& name, const std::string& value, const Position& position);
+};
+
+// A variable that no file or flag has set.
+Setting variable(const std::string& name, const std::string& value);
+
+Setting visible_devices(const std::vector<int>& gpus);
+
+}  // namespace vramplan::plan

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <optional>
+#include <vector>
+
+#include "result/prediction.hpp"
+
+// Finds the highest or lowest index that passes, where passing is only roughly monotonic and some indices are not
+// allowed.
+namespace vramplan::plan {
+
+struct Trial {
+  enum class Kind { fits, tight, fails, not_allowed, past_limit };
+
+  Kind kind = Kind::not_allowed;
+  std::optional<result::FailureKind> failure;
+
+  [[nodiscard]] bool passes() const { return kind == Kind::fits || kind == Kind::tight; }
+};
+
+// Up to this many indices, every one is tried.
+inline constexpr Count kExhaustiveUpTo = 1024;
+
+struct Found {
+  std::optional<Count> best;
+  std::optional<Count> safe;  // the best that is not tight
+  std::optional<Count>
+      blocker;  // the nearest beyond `best` that fails or is past a limit; with no `best`, the easiest that fails
+  std::vector<Count> holes;  // failures on the easy side of `best`, nearest first
+};
+
+Found search(Count size, bool highest, const std::function<Trial(Count)>& attempt);
+
+}  // namespace vramplan::plan

@@ -1,0 +1,127 @@
+#include "plan/solve.hpp"
+
+#include <fmt/format.h>
+
+#include "model/parameters.hpp"
+#include "plan/search.hpp"
+
+namespace vramplan::plan {
+namespace {
+
+constexpr Count kMostGpusSought = 4096;
+constexpr Count kLargestValueSought = Count{1} << 50;
+constexpr std::size_t kMostHolesListed = 8;
+
+// The values to try, and what to call the end of them.
+std::pair<Range, std::string> candidates(const Scenario& scenario, const Axis& axis, bool maximize) {
+  if (axis.name != "gpus") static_cast<void>(scenario.find_parameter(axis.name, axis.position));
+  if (axis.range) return {*axis.range, "the end of the range"};
+  if (axis.name == "gpus") {
+    const Count most = scenario.node.is_uniform() ? kMostGpusSought : std::ssize(scenario.node.gpus);
+    return {Range::between(Number(1), Number(most)), maximize ? "the most that are tried" : "the fewest there can be"};
+  }
+  const auto [request, parameter] = scenario.find_parameter(axis.name, axis.position);
+  Names choices;
+  for (const model::Choice& choice : parameter.choices) choices.push_back(choice.spelling);
+  if (!choices.empty()) return {Range::of(choices), "the end of its choices"};
+  const auto [least, most] = model::parameter_bounds(request, parameter, scenario.node.facts());
+  if (parameter.value && parameter.value->mentions().empty()) {
+    const expr::Value usual = parameter.value->value({});
+    if (!usual.is_number() || (!usual.number().is_whole() && usual.number() < Number(kKiB))) {
+      throw InputError(axis.position, fmt::format("'{}' is not a whole number, so say which values to try", axis.name),
+                       fmt::format("for example, {}=0.1..1:0.05", axis.name));
+    }
+  }
+  return {located(axis.position,
+                  [&, &least = least, &most = most] {
+                    return Range::between(Number(least.value_or(Number(1)).ceil()),
+                                          most.value_or(Number(kLargestValueSought)));
+                  }),
+          (maximize ? most : least) ? fmt::format("its `{}`", maximize ? "max" : "min") : "the end of what is tried"};
+}
+
+class Solver {
+ public:
+  Solver(const Scenario& scenario, const Axis& axis, bool maximize)
+      : scenario_(scenario), axis_(axis), maximize_(maximize) {
+    std::tie(range_, end_name_) = candidates(scenario, axis, maximize);
+    range_.sort();
+  }
+
+  result::Solution run() {
+    const Found found = search(range_.size(), maximize_, [this](Count index) { return attempt(index); });
+    if (!simulated_) std::rethrow_exception(first_error_);
+    result::Solution solution{scenario_.model_names(), scenario_.node.name, axis_.name, maximize_};
+    const bool blocked = found.blocker && !limits_.contains(*found.blocker);
+    if (blocked) {
+      solution.failing_value = range_.at(*found.blocker);
+      solution.failing = at(*found.blocker).predict(sim::Effort::verdict);
+    }
+    if (!found.best) return solution;
+    solution.value = range_.at(*found.best);
+    solution.prediction = at(*found.best).predict(sim::Effort::full);
+    if (found.safe) solution.safe_value = range_.at(*found.safe);
+    solution.at_bound = !blocked;
+    if (!blocked) {
+      const bool at_end = *found.best == (maximize_ ? range_.size() - 1 : 0);
+      solution.bound = found.blocker ? limits_.at(*found.blocker)
+                       : at_end      ? end_name_
+                                     : "the last value that the model allows";
+    }
+    for (const Count hole : found.holes) {
+      if (solution.holes.size() < kMostHolesListed) solution.holes.push_back(range_.at(hole));
+    }
+    solution.flags = axis_.name == "gpus" ? "--gpus " + solution.value->text
+                                          : "--set " + shell_word(axis_.name + "=" + solution.value->text);
+    return solution;
+  }
+
+ private:
+  [[nodiscard]] Scenario at(Count index) const {
+    Scenario changed = scenario_;
+    changed.set(axis_.name, range_.at(index).text, axis_.position);
+    return changed;
+  }
+
+  // A value with which the model makes no sense, such as one that leaves a size negative, is passed over like one that
+  // it forbids. If that is so of every value, the first such error is the answer.
+  Trial attempt(Count index) {
+    try {
+      const result::Prediction prediction = at(index).predict(sim::Effort::verdict);
+      simulated_ = true;
+      if (prediction.failure) return {Trial::Kind::fails, prediction.failure->kind};
+      return {prediction.verdict == result::Verdict::fits ? Trial::Kind::fits : Trial::Kind::tight};
+    } catch (const InputError& error) {
+      if (!first_error_) first_error_ = std::current_exception();
+      if (dynamic_cast<const LimitError*>(&error) != nullptr) {
+        limits_[index] = fmt::format("the last that can be simulated ({})", error.what());
+        return {Trial::Kind::past_limit};
+      }
+      // Any other error that comes this often, with no value working, is the model's and not the values'.
+      const bool forbidden = dynamic_cast<const model::ForbiddenValue*>(&error) != nullptr;
+      if (!simulated_ && ++refusals_ > (forbidden ? kMostForbidden : kExhaustiveUpTo))
+        std::rethrow_exception(first_error_);
+      return {Trial::Kind::not_allowed};
+    }
+  }
+
+  static constexpr Count kMostForbidden = 100'000;
+
+  const Scenario& scenario_;
+  const Axis& axis_;
+  bool maximize_;
+  Range range_;
+  std::string end_name_;
+  bool simulated_ = false;
+  Count refusals_ = 0;
+  std::exception_ptr first_error_;
+  std::map<Count, std::string> limits_;
+};
+
+}  // namespace
+
+result::Solution solve(const Scenario& scenario, const Axis& axis, bool maximize) {
+  return Solver(scenario, axis, maximize).run();
+}
+
+}  // namespace vramplan::plan

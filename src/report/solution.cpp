@@ -1,0 +1,144 @@
+#include <fmt/format.h>
+
+#include "report/prediction_parts.hpp"
+#include "report/report.hpp"
+
+namespace vramplan::report {
+namespace {
+
+using result::Solution;
+
+std::string assignment_text(const Solution& solution, const result::Value& value) {
+  return fmt::format("{} = {}", solution.parameter, value_text(value));
+}
+
+// What stops the answer from being better.
+std::string limit_text(const Solution& solution) {
+  if (solution.at_bound) return fmt::format("The bound was reached: that is {}.", solution.bound);
+  if (!solution.failing) return "No value could be simulated to its end.";
+  return fmt::format("{} fails. {}", assignment_text(solution, *solution.failing_value),
+                     failure_text(*solution.failing));
+}
+
+std::string answer_text(const Solution& solution) {
+  if (!solution.value) return fmt::format("no value of {} fits on {}", solution.parameter, solution.device);
+  return fmt::format("{} is the {} that fits on {}", assignment_text(solution, *solution.value),
+                     solution.maximized ? "largest" : "smallest", solution.device);
+}
+
+Lines solution_notes(const Solution& solution) {
+  Lines notes{{limit_text(solution)}};
+  if (!solution.value) return notes;
+  if (!solution.holes.empty()) {
+    Names holes;
+    for (const result::Value& hole : solution.holes) holes.push_back(value_text(hole));
+    notes.lines.push_back(fmt::format("Some {} values fail, though this one passes: {}.",
+                                      solution.maximized ? "smaller" : "larger", join(holes, "; ")));
+  }
+  if (solution.prediction->verdict == result::Verdict::tight) {
+    notes.lines.push_back(solution.safe_value
+                              ? fmt::format("It is tight; {} is not.", assignment_text(solution, *solution.safe_value))
+                              : "It is tight, as is every value that was tried.");
+  }
+  notes.lines.push_back("To use it: " + solution.flags);
+  return notes;
+}
+
+Table solution_table(const std::vector<Solution>& solutions) {
+  Table table{{"card", solutions[0].parameter, "verdict", "not tight", "peak", "headroom", "flags"}};
+  for (const Solution& one : solutions) {
+    const result::GpuPrediction* gpu = one.prediction ? &one.prediction->critical_gpu() : nullptr;
+    table.rows.push_back({text_cell(one.device),
+                          {Cell::Kind::count, one.value ? value_text(*one.value) : "none"},
+                          verdict_cell(one.prediction ? one.prediction->verdict : result::Verdict::does_not_fit),
+                          {Cell::Kind::count, one.safe_value ? value_text(*one.safe_value) : ""},
+                          size_cell(gpu != nullptr ? std::optional(gpu->usage.peak) : std::nullopt),
+                          size_cell(gpu != nullptr ? gpu->headroom() : std::nullopt),
+                          text_cell(one.flags)});
+  }
+  return table;
+}
+
+Document solution_document(const std::vector<Solution>& solutions) {
+  const Solution& first = solutions[0];
+  const auto solved =
+      std::count_if(solutions.begin(), solutions.end(), [](const Solution& one) { return one.value.has_value(); });
+  const bool all = solved == std::ssize(solutions);
+  const std::string summary = solutions.size() == 1 ? answer_text(first)
+                                                    : fmt::format("the {} {}, found on {} of {} cards",
+                                                                  first.maximized ? "largest" : "smallest",
+                                                                  first.parameter, solved, solutions.size());
+  Document document = {Headline{all ? "SOLVED" : "NOTHING FITS", all ? Tone::good : Tone::bad,
+                                fmt::format("{}: {}", first.models, summary)}};
+  if (solutions.size() == 1) {
+    document.emplace_back(solution_notes(first));
+    if (first.prediction) add_details(document, *first.prediction);
+    return document;
+  }
+  document.emplace_back(solution_table(solutions));
+  for (const Solution& one : solutions) {
+    Lines notes = solution_notes(one);
+    if (one.value) notes.lines.resize(one.holes.empty() ? 1 : 2);  // the table has the rest
+    document.insert(document.end(), {Heading{one.device}, std::move(notes)});
+  }
+  return document;
+}
+
+Json solution_json(const Solution& solution) {
+  const auto maybe = [](const std::optional<result::Value>& value) { return value ? value_json(*value) : Json(); };
+  Json holes = Json::array();
+  for (const result::Value& hole : solution.holes) holes.push_back(value_json(hole));
+  Json object = {
+      {"device", solution.device},
+      {"parameter", solution.parameter},
+      {"value", maybe(solution.value)},
+      {"at_bound", solution.at_bound},
+      {"verdict",
+       result::kVerdicts[solution.prediction ? solution.prediction->verdict : result::Verdict::does_not_fit]},
+      {"safe_value", maybe(solution.safe_value)},
+      {"failing_values", holes},
+      {"flags", or_null(solution.flags)},
+      {"limited_by", nullptr},
+      {"prediction", solution.prediction ? prediction_json(*solution.prediction) : Json()}};
+  if (solution.failing)
+    object["limited_by"] = {{"value", maybe(solution.failing_value)},
+                            {"failure", failure_json(solution.failing->failure)}};
+  return object;
+}
+
+}  // namespace
+
+std::string value_text(const result::Value& value) {
+  if (!value.number || !value.number->is_whole() || value.text != value.number->text()) return value.text;
+  return with_commas(value.number->floor());
+}
+
+Json value_json(const result::Value& value) {
+  if (!value.number) return value.text;
+  return value.number->is_whole() ? Json(value.number->floor()) : Json(static_cast<double>(value.number->real()));
+}
+
+Cell value_cell(const result::Value& value) {
+  return value.number && value.number->is_whole() ? count_cell(value.number->floor()) : text_cell(value.text);
+}
+
+Report of_solutions(const std::vector<Solution>& solutions) {
+  const auto csv = [&] {
+    Table table{{"device", "parameter", "value", "at_bound", "safe_value", "flags", "limit"}};
+    const auto maybe = [](const std::optional<result::Value>& value) { return value ? value_cell(*value) : Cell{}; };
+    for (const Solution& one : solutions) {
+      table.rows.push_back({text_cell(one.device), text_cell(one.parameter), maybe(one.value),
+                            text_cell(one.at_bound ? "true" : "false"), maybe(one.safe_value), text_cell(one.flags),
+                            text_cell(limit_text(one))});
+    }
+    return to_csv(table);
+  };
+  const auto test = [](const Solution& one) {
+    return TestCase{one.models, fmt::format("{} on {}", one.parameter, one.device), one.value.has_value(),
+                    answer_text(one) + ". " + limit_text(one)};
+  };
+  return {[&] { return solution_document(solutions); }, [&] { return results_json(solutions, solution_json); }, csv,
+          [&, test] { return tests_of(solutions, test); }};
+}
+
+}  // namespace vramplan::report
