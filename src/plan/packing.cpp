@@ -77,38 +77,42 @@ bool Packer::for_each_choice(const Loads& loads, Count wanted, Gpus& chosen,
   return false;
 }
 
+// Its need, if it runs alone on some `count` of these GPUs. Otherwise `reason` says why not.
+std::optional<Packer::Need> Packer::need_on(std::size_t job, const Loads& loads, Count count, std::string& reason) {
+  std::optional<Need> need;
+  const bool may_share = count == std::ssize(loads) || scenario_.requests[job].model->names_gpus;
+  const auto runs = [&](const Gpus& gpus) {
+    const result::Prediction alone = predict_alone(job, picked(loads, gpus), sim::Effort::verdict);
+    if (alone.failure) reason = fmt::format("{} at {}", alone.failure->reason, alone.failure->at.describe());
+    const bool shares =
+        std::any_of(alone.gpus.begin(), alone.gpus.end(), [](const auto& gpu) { return gpu.processes > 1; });
+    if (alone.failure || (shares && !may_share)) return false;
+    need = Need{count};
+    // What it asks for is a floor under its peak on any GPU of the same kind.
+    for (const result::GpuPrediction& gpu : alone.gpus)
+      need->least_bytes += cards_.size() == 1 ? gpu.usage.shares.requested : 0;
+    return true;
+  };
+  Gpus chosen;
+  choices_left_ = kMostChoices / 100;
+  for_each_choice(loads, count, chosen, runs);
+  return need;
+}
+
 // The fewest GPUs on which it runs alone: on the node as it is if it can, and else on the idle node. Ranks get one
 // each.
 Packer::Need Packer::need_of(std::size_t job) {
-  const model::Request& request = scenario_.requests[job];
-  const auto installed = std::ssize(scenario_.node.gpus);
   std::string reason;
   std::exception_ptr refusal;
   for (const bool idle : {false, true}) {
     Loads loads;
     for (const device::NodeGpu& gpu : scenario_.node.gpus) loads.emplace_back(gpu.card.get(), idle ? 0 : gpu.used);
-    for (Count count = 1; count <= installed; ++count) {
-      std::optional<Need> need;
-      const auto runs = [&](const Gpus& gpus) {
-        const result::Prediction alone = predict_alone(job, picked(loads, gpus), sim::Effort::verdict);
-        if (alone.failure) reason = fmt::format("{} at {}", alone.failure->reason, alone.failure->at.describe());
-        const bool shares =
-            std::any_of(alone.gpus.begin(), alone.gpus.end(), [](const auto& gpu) { return gpu.processes > 1; });
-        if (alone.failure || (shares && count < installed && !request.model->names_gpus)) return false;
-        need = Need{count};
-        // What it asks for is a floor under its peak on any GPU of the same kind.
-        for (const result::GpuPrediction& gpu : alone.gpus)
-          need->least_bytes += cards_.size() == 1 ? gpu.usage.shares.requested : 0;
-        return true;
-      };
-      Gpus chosen;
-      choices_left_ = kMostChoices / 100;
+    for (Count count = 1; count <= std::ssize(loads); ++count) {
       try {
-        for_each_choice(loads, count, chosen, runs);
+        if (const std::optional<Need> need = need_on(job, loads, count, reason)) return *need;
       } catch (const model::ForbiddenValue&) {
         refusal = std::current_exception();
       }
-      if (need) return *need;
     }
   }
   if (reason.empty()) std::rethrow_exception(refusal);

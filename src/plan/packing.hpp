@@ -36,6 +36,7 @@ class Packer {
     std::string hopeless;
   };
 
+  std::optional<Need> need_on(std::size_t job, const Loads& loads, Count count, std::string& reason);
   Need need_of(std::size_t job);
   [[nodiscard]] result::Prediction predict_alone(std::size_t job, const Loads& loads, sim::Effort effort) const;
   const std::optional<std::vector<Bytes>>& peaks_on(std::size_t job, const Loads& loads);

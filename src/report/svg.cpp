@@ -105,9 +105,10 @@ class Plot {
     for (std::size_t point = 0; point < points_; ++point) {
       std::string detail = xml_text(chart_.steps[point]);
       if (chart_.stacked) detail += "&#10;total: " + format_bytes(chart_.height_at(point));
-      for (auto one = chart_.series.rbegin(); one != chart_.series.rend(); ++one) {
-        if (one->values[point] != 0)
-          detail += fmt::format("&#10;{}: {}", xml_text(one->name), format_bytes(one->values[point]));
+      for (std::size_t from_top = chart_.series.size(); from_top-- > 0;) {
+        const Chart::Series& one = chart_.series[from_top];
+        if (one.values[point] != 0)
+          detail += fmt::format("&#10;{}: {}", xml_text(one.name), format_bytes(one.values[point]));
       }
       text += fmt::format(R"(<rect x="{:.2f}" y="{}" width="{:.2f}" height="{}" data-tip="{}"/>)", x(point), kPlotTop,
                           x(1) - x(0), kPlotBottom - kPlotTop, detail);
