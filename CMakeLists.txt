@@ -7,6 +7,7 @@ set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 
 option(VRAMPLAN_TESTS "Build the tests" ON)
+option(VRAMPLAN_FUZZ "Link the fuzz targets with libFuzzer" OFF)
 option(VRAMPLAN_STATIC "Link everything but libc statically, so that the binary runs on another machine" ON)
 
 include(cmake/Dependencies.cmake)

@@ -2,6 +2,7 @@ find_package(CLI11 2.1 REQUIRED)
 find_package(Eigen3 3.4 REQUIRED NO_MODULE)
 find_package(fmt 8 REQUIRED)
 find_package(nlohmann_json 3.10 REQUIRED)
+find_package(pugixml 1.11 REQUIRED)
 find_package(Threads REQUIRED)
 find_package(yaml-cpp 0.7 REQUIRED)
 
@@ -13,6 +14,14 @@ if(VRAMPLAN_STATIC AND YAML_CPP_ARCHIVE)
   target_link_libraries(vramplan_yaml_cpp INTERFACE ${YAML_CPP_ARCHIVE})
 else()
   target_link_libraries(vramplan_yaml_cpp INTERFACE ${YAML_CPP_LIBRARIES})
+endif()
+
+find_library(PUGIXML_ARCHIVE libpugixml.a)
+add_library(vramplan_pugixml INTERFACE)
+if(VRAMPLAN_STATIC AND PUGIXML_ARCHIVE)
+  target_link_libraries(vramplan_pugixml INTERFACE ${PUGIXML_ARCHIVE})
+else()
+  target_link_libraries(vramplan_pugixml INTERFACE pugixml::pugixml)
 endif()
 
 # Only headers are needed from the CUDA Toolkit. Those before 12.8 do not know Blackwell's occupancy.

@@ -8,11 +8,11 @@ vramplan_folder(alloc USES core)
 vramplan_folder(sim USES alloc device result NEEDS vramplan_cuda_headers)
 vramplan_folder(learn USES device NEEDS Eigen3::Eigen)
 vramplan_folder(plan USES model sim device result NEEDS Threads::Threads)
-vramplan_folder(read USES device)
+vramplan_folder(read USES device NEEDS vramplan_pugixml)
 vramplan_folder(check USES read result NEEDS nlohmann_json::nlohmann_json)
 vramplan_folder(gpu USES device result NEEDS vramplan_cuda_headers ${CMAKE_DL_LIBS})
 vramplan_folder(report USES result NEEDS nlohmann_json::nlohmann_json)
-vramplan_folder(cli USES model sim plan learn check gpu report NEEDS CLI11::CLI11)
+vramplan_folder(cli USES model sim plan learn check gpu report NEEDS CLI11::CLI11 nlohmann_json::nlohmann_json)
 
 # CLI11 is slow to compile, and only this file needs it.
 set_source_files_properties(cli/command_line.cpp PROPERTIES

@@ -9,6 +9,17 @@ foreach(name libcuda.so.1 libnvidia-ml.so.1)
     COMMAND "${CMAKE_COMMAND}" -E create_symlink $<TARGET_FILE_NAME:fake_driver> "$<TARGET_FILE_DIR:fake_driver>/${name}")
 endforeach()
 
+# Every build compiles the fuzz targets, so that they are linted and keep up; scripts/fuzz links and runs them.
+add_library(fuzz_targets OBJECT fuzz/harness/targets.cpp)
+target_link_libraries(fuzz_targets PUBLIC vramplan_check vramplan_model)
+if(VRAMPLAN_FUZZ)
+  add_executable(vramplan_fuzz)
+  target_link_libraries(vramplan_fuzz PRIVATE fuzz_targets)
+  target_link_options(vramplan_fuzz PRIVATE -fsanitize=fuzzer)
+endif()
+
+file(ARCHIVE_EXTRACT INPUT "${CMAKE_CURRENT_SOURCE_DIR}/data/snapshots.tar.xz" DESTINATION snapshots)
+
 file(GLOB sources CONFIGURE_DEPENDS */*.cpp)
 add_executable(vramplan_tests ${sources})
 add_dependencies(vramplan_tests vramplan fake_driver)
@@ -17,6 +28,7 @@ target_link_libraries(vramplan_tests PRIVATE vramplan_cli nlohmann_json::nlohman
 target_compile_options(vramplan_tests PRIVATE -O0)  # compiles in a third of the time
 target_compile_definitions(vramplan_tests PRIVATE
   VRAMPLAN_ROOT="${PROJECT_SOURCE_DIR}"
+  VRAMPLAN_SNAPSHOTS="${CMAKE_CURRENT_BINARY_DIR}/snapshots"
   VRAMPLAN_BINARY="$<TARGET_FILE:vramplan>"
   VRAMPLAN_FAKE_DRIVER="$<TARGET_FILE_DIR:fake_driver>")
 set_target_properties(vramplan_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 12)

@@ -87,6 +87,10 @@ Check check_outcome(const result::PredictedRun& predicted, const result::Measure
 
 }  // namespace
 
+Check check_peak(const std::string& name, Bytes predicted, Bytes measured, const Allowance& tolerance) {
+  return {name, std::abs(predicted - measured) <= tolerance.of(measured), describe_error(predicted, measured)};
+}
+
 void require_same_events(const result::Measurement& measured, const EventDigest& digest,
                          const result::Measurement::Pairs& parameters) {
   if (digest.hash() == measured.events_hash && digest.events() == measured.events) return;
@@ -119,10 +123,8 @@ result::Comparison compare(const result::PredictedRun& predicted, const result::
     comparison.predicted_peak = std::max(comparison.predicted_peak, step.used);
   comparison.steps = line_up(predicted, measured, tolerance);
   comparison.parts = blame(comparison.steps);
-  comparison.checks = {{"peak", std::abs(comparison.predicted_peak - comparison.measured_peak) <= allowed,
-                        describe_error(comparison.predicted_peak, comparison.measured_peak)},
-                       check_steps(comparison.steps),
-                       check_outcome(predicted, measured)};
+  comparison.checks = {check_peak("peak", comparison.predicted_peak, comparison.measured_peak, tolerance),
+                       check_steps(comparison.steps), check_outcome(predicted, measured)};
   return comparison;
 }
 

@@ -4,8 +4,6 @@
 
 namespace vramplan::check {
 
-inline constexpr Bytes kLargestMeasurement = 256 * kMiB;
-
 std::string write_measurement(const result::Measurement& measured);
 
 // Refuses a file that is cut short, or whose parts contradict each other.

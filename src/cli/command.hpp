@@ -66,6 +66,8 @@ Command measure_command();
 Command compare_command();
 Command calibrate_command();
 Command replay_command();
+Command explain_command();
+Command import_command();
 Command devices_command();
 Command init_command();
 

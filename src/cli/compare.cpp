@@ -2,13 +2,17 @@
 
 #include <fmt/format.h>
 
+#include "check/compare_trace.hpp"
 #include "check/measurement_file.hpp"
 #include "cli/bench_options.hpp"
+#include "cli/inputs.hpp"
 #include "cli/model_options.hpp"
 #include "cli/node_options.hpp"
 #include "core/files.hpp"
 #include "device/catalogue.hpp"
 #include "learn/overheads.hpp"
+#include "plan/scenario.hpp"
+#include "read/trace_csv.hpp"
 #include "sim/follow.hpp"
 
 namespace vramplan::cli {
@@ -62,6 +66,19 @@ result::Comparison compare_file(const model::Request& given, const SourcePtr& fi
   return comparison;
 }
 
+result::Comparison compare_trace(const model::Request& request, const SourcePtr& file, device::ProfilePtr card,
+                                 const Allowance& tolerance) {
+  if (!card) card = learn::complete(device::find_card("h100-80gb"));
+  const plan::Scenario scenario{{request}, device::uniform_node(card, 1), {}};
+  const Bytes reserved = scenario.predict(sim::Effort::peak).gpus[0].usage.peak_reserved;
+  result::Comparison comparison =
+      check::compare_with_trace(only_process(request, card->facts()), reserved, load_trace(file), tolerance);
+  comparison.model = request.model->name;
+  comparison.file = file->name;
+  comparison.device = card->name;
+  return comparison;
+}
+
 Exit run_compare(const Arguments& arguments) {
   const model::Request request = read_requests(arguments).front();
   if (!arguments.has("measurement"))
@@ -70,8 +87,10 @@ Exit run_compare(const Arguments& arguments) {
   const device::ProfilePtr card = read_one_card(arguments);
   std::vector<result::Comparison> comparisons;
   for (const Argument& path : arguments.all("measurement")) {
-    const SourcePtr file = read_source(path.text, check::kLargestMeasurement);
-    comparisons.push_back(located({file}, [&] { return compare_file(request, file, card, tolerance); }));
+    const SourcePtr file = read_source(path.text, read::kLargestTrace);
+    const bool is_json = trim(file->text).empty() || trim(file->text).starts_with('{') || file->name.ends_with(".json");
+    comparisons.push_back(
+        located({file}, [&] { return (is_json ? compare_file : compare_trace)(request, file, card, tolerance); }));
   }
   write_report(arguments, report::of_comparisons(comparisons));
   return result::all_agree(comparisons) ? Exit::yes : Exit::no;
@@ -82,7 +101,7 @@ Exit run_compare(const Arguments& arguments) {
 Command compare_command() {
   const Options own = {
       model_operand(Option::Kind::operand),
-      {"measurement", Option::Kind::operands, "FILE", "What `measure` wrote"},
+      {"measurement", Option::Kind::operands, "FILE", "What `measure` wrote, or a trace"},
       {"tolerance", Option::Kind::one, "SIZE|PERCENT", "The error allowed at the peak and at every step (default: 1%)"},
       {"device", Option::Kind::many, "NAME|FILE",
        "The card's profile (default: the catalogue's, for the measured card)"}};

@@ -2,7 +2,7 @@
 
 #include <filesystem>
 
-#include "cli/model_options.hpp"
+#include "cli/inputs.hpp"
 #include "cli/output.hpp"
 
 namespace vramplan::cli {

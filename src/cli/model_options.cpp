@@ -5,13 +5,11 @@
 #include <algorithm>
 
 #include "cli/config_file.hpp"
+#include "cli/inputs.hpp"
 #include "cli/output.hpp"
-#include "core/embedded.hpp"
 #include "core/files.hpp"
 #include "core/quantity.hpp"
-#include "model/load.hpp"
 #include "model/parameters.hpp"
-#include "read/trace_csv.hpp"
 #include "yaml/reader.hpp"
 
 namespace vramplan::cli {
@@ -62,7 +60,8 @@ std::vector<Count> parse_layer_counts(std::string_view text) {
 }  // namespace
 
 Option model_operand(Option::Kind kind) {
-  return {"model", kind, "MODEL", "A model's file, a built-in model's name, or -; MODEL:k=v,k=v sets its parameters"};
+  return {"model", kind, "MODEL",
+          "A model, a trace, a compiler's log, a built-in model's name, or -; MODEL:k=v,k=v sets its parameters"};
 }
 
 Options model_options() {
@@ -72,15 +71,6 @@ Options model_options() {
           kEnvOption,
           {"max-events", Option::Kind::one, "N", "Raise the limit of 100 million events"},
           kConfigOption};
-}
-
-SourcePtr find_model_source(const std::string& name) {
-  if (is_file(name)) return read_source(name, yaml::kLargestFile);
-  if (SourcePtr built_in = find_embedded("models", name)) return built_in;
-  if (name.find_first_of("./") != std::string::npos) return read_source(name, yaml::kLargestFile);  // says why not
-  Names known;
-  for (const EmbeddedFile& file : embedded_in("models")) known.emplace_back(file.stem);
-  throw InputError(fmt::format("no file or built-in model is named '{}'", name), suggest(name, known));
 }
 
 Settings read_env(const Arguments& arguments) {
@@ -106,7 +96,7 @@ std::vector<model::Request> read_requests(const Arguments& arguments) {
     const NamedSettings named =
         is_file(operand.text) ? NamedSettings{operand.text} : parse_named_settings(operand.text, operand.position);
     model::Request& request = requests.emplace_back(common);
-    request.model = model::load(find_model_source(named.name), read::read_trace);
+    request.model = load_model(find_model_source(named.name));
     Settings& parameters = request.parameters;
     for (const yaml::NodePtr& file : files) {
       for (Setting& setting : settings_from_file(*request.model, *file)) parameters.push_back(std::move(setting));

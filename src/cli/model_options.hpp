@@ -20,9 +20,6 @@ inline const Option kLayersOption{"layers", Option::Kind::one, "N,N,...",
 // One for each model named, with every setting that it declares. There is at least one.
 std::vector<model::Request> read_requests(const Arguments& arguments);
 
-// A file, or else a built-in model.
-SourcePtr find_model_source(const std::string& name);
-
 Settings read_env(const Arguments& arguments);
 
 }  // namespace vramplan::cli

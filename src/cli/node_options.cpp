@@ -4,12 +4,11 @@
 
 #include <algorithm>
 
+#include "cli/inputs.hpp"
 #include "cli/output.hpp"
-#include "core/embedded.hpp"
 #include "core/files.hpp"
 #include "device/catalogue.hpp"
 #include "learn/overheads.hpp"
-#include "yaml/reader.hpp"
 
 namespace vramplan::cli {
 namespace {
@@ -21,20 +20,16 @@ Count parse_gpu_count(std::string_view text) {
   return count;
 }
 
-device::Node read_node_file(const std::string& name) {
-  const SourcePtr built_in = is_file(name) ? nullptr : find_embedded("configs/nodes", name);
-  return learn::complete(device::read_node(built_in ? built_in : read_source(name, yaml::kLargestFile)));
-}
-
 }  // namespace
 
 Options node_options() {
-  return {{"device", Option::Kind::many, "NAME|FILE|SIZE",
-           "A card to try, or every card sold with a size such as 12GB; NAME:os=windows"},
-          {"gpus", Option::Kind::one, "N", "That many of the card"},
-          {"node", Option::Kind::many, "FILE", "A machine with mixed or busy cards"},
-          kOccupiedOption,
-          {"margin", Option::Kind::one, "SIZE|PERCENT", "Memory to keep free on each GPU"}};
+  return {
+      {"device", Option::Kind::many, "NAME|FILE|SIZE",
+       "A card to try, or every card sold with a size such as 12GB; NAME:os=windows"},
+      {"gpus", Option::Kind::one, "N", "That many of the card"},
+      {"node", Option::Kind::many, "FILE", "A machine with mixed or busy cards: YAML, nvidia-smi's output, or local"},
+      kOccupiedOption,
+      {"margin", Option::Kind::one, "SIZE|PERCENT", "Memory to keep free on each GPU"}};
 }
 
 std::vector<device::ProfilePtr> read_cards(const std::vector<Argument>& names) {
@@ -64,10 +59,14 @@ std::vector<device::Node> read_nodes(const Arguments& arguments) {
   if (gpus != nullptr && arguments.has("node"))
     throw InputError(gpus->position, "--gpus goes with --device: a node lists its own GPUs");
   std::vector<device::Node> nodes;
-  for (const device::ProfilePtr& card : read_cards(arguments.all("device"))) {
-    nodes.push_back(device::uniform_node(card, gpus != nullptr ? gpus->as(parse_gpu_count) : 1));
+  bool device_is_stand_in = false;
+  for (const Argument& file : arguments.all("node")) nodes.push_back(load_node(file, arguments, device_is_stand_in));
+  if (!device_is_stand_in) {
+    for (const device::ProfilePtr& card : read_cards(arguments.all("device"))) {
+      nodes.insert(nodes.end() - std::ssize(arguments.all("node")),
+                   device::uniform_node(card, gpus != nullptr ? gpus->as(parse_gpu_count) : 1));
+    }
   }
-  for (const Argument& file : arguments.all("node")) nodes.push_back(file.as(read_node_file));
   if (nodes.empty())
     throw InputError("say which card to use",
                      "for example, --device 12GB or --device a100-40gb; `vramplan devices` lists them");

@@ -18,6 +18,15 @@ std::string output_path(const Arguments& arguments) {
   return output != nullptr ? output->text : "-";
 }
 
+bool wants_colour() {
+  const char* refusal = std::getenv("NO_COLOR");
+  const char* terminal = std::getenv("TERM");
+  return isatty(STDOUT_FILENO) != 0 && (refusal == nullptr || *refusal == '\0') &&
+         (terminal == nullptr || std::string_view(terminal) != "dumb");
+}
+
+}  // namespace
+
 Format chosen_format(const Arguments& arguments, Format usual) {
   if (const Argument* format = arguments.find("format"))
     return format->as([](std::string_view text) { return report::kFormats.parse(text); });
@@ -31,15 +40,6 @@ Format chosen_format(const Arguments& arguments, Format usual) {
   }
   return usual;
 }
-
-bool wants_colour() {
-  const char* refusal = std::getenv("NO_COLOR");
-  const char* terminal = std::getenv("TERM");
-  return isatty(STDOUT_FILENO) != 0 && (refusal == nullptr || *refusal == '\0') &&
-         (terminal == nullptr || std::string_view(terminal) != "dumb");
-}
-
-}  // namespace
 
 Options report_options() {
   return {{"format", Option::Kind::one, "FORMAT", join(report::kFormats.all(), ", ")}, kOutputOption};

@@ -15,7 +15,10 @@ Options report_options();
 // Before any work: the format is known, and the file can be written.
 void check_output(const Arguments& arguments);
 
-// Neither writes over a file that was read. Without --format, the output's extension decides, and then `usual`.
+// Without --format, the output's extension decides, and then `usual`.
+report::Format chosen_format(const Arguments& arguments, report::Format usual);
+
+// Neither writes over a file that was read.
 void write_report(const Arguments& arguments, const report::Report& report,
                   report::Format usual = report::Format::text);
 void write_text(const Arguments& arguments, std::string_view text);

@@ -1,9 +1,11 @@
 #include "sim/replay.hpp"
 
 #include "cli/config_file.hpp"
+#include "cli/inputs.hpp"
 #include "cli/model_options.hpp"
 #include "cli/node_options.hpp"
 #include "cli/output.hpp"
+#include "core/files.hpp"
 #include "device/catalogue.hpp"
 #include "learn/overheads.hpp"
 #include "read/trace_csv.hpp"
@@ -14,15 +16,17 @@ namespace {
 Exit run_replay(const Arguments& arguments) {
   const Argument* path = arguments.find("trace");
   if (path == nullptr) throw InputError("a trace is needed", "it is CSV with the columns op, id, bytes and stream");
-  const Argument* allocator = arguments.find("allocator");
-  AllocatorChoice choice =
-      allocator != nullptr ? model::parse_allocator(allocator->text, allocator->position) : AllocatorChoice{};
-  choice.env = read_env(arguments);
+  const Trace trace = load_trace(read_source(path->text, read::kLargestTrace));
+  AllocatorChoice choice = trace.allocator.value_or(AllocatorChoice{});
+  if (const Argument* given = arguments.find("allocator")) {
+    const AllocatorChoice recorded = std::exchange(choice, model::parse_allocator(given->text, given->position));
+    if (choice.kind == recorded.kind) choice.env = recorded.env;
+  }
+  for (const Setting& variable : read_env(arguments)) choice.env.push_back(variable);
   device::ProfilePtr card = read_one_card(arguments);
   if (!card) card = learn::complete(device::find_card("h100-80gb"));
   const Bytes free = sim::free_for_pool(choice, *card, read_allowance(arguments, "occupied").of(card->facts().memory));
 
-  const Trace trace = read::read_trace(path->text);
   const bool card_chosen = arguments.has("device") || arguments.has("occupied");
   const result::Replay replayed =
       sim::replay(trace, choice, *card, card_chosen ? free : trace.free_bytes.value_or(free));
@@ -35,7 +39,8 @@ Exit run_replay(const Arguments& arguments) {
 
 Command replay_command() {
   const Options own = {{"trace", Option::Kind::operand, "TRACE", "CSV with the columns op, id, bytes and stream, or -"},
-                       {"allocator", Option::Kind::one, kAllocatorOption.value_name, "The allocator (default: cuda)"},
+                       {"allocator", Option::Kind::one, kAllocatorOption.value_name,
+                        "The allocator (default: the trace's own, or cuda)"},
                        kEnvOption,
                        {"device", Option::Kind::many, "NAME|FILE", "The card (default: h100-80gb)"},
                        kOccupiedOption,

@@ -53,26 +53,36 @@ fs::path final_target(const std::string& path) {
 
 }  // namespace
 
-SourcePtr read_source(const std::string& path, Bytes limit) {
+std::string read_pieces(const std::string& path, const std::function<bool(std::string_view)>& take) {
   const bool standard_input = path == "-";
   const File opened(standard_input ? nullptr : std::fopen(path.c_str(), "rb"));
   std::FILE* file = standard_input ? stdin : opened.get();
   if (file == nullptr) throw file_error("read", path);
   paths_read().push_back(standard_input ? "/dev/stdin" : path);
-
-  std::error_code not_regular;
-  const std::uintmax_t known_size = fs::file_size(path, not_regular);
-  bool too_large = !not_regular && known_size > static_cast<std::uintmax_t>(limit);
-  std::string text;
-  std::array<char, 1 << 16> chunk{};
-  while (!too_large && std::feof(file) == 0) {
-    text.append(chunk.data(), std::fread(chunk.data(), 1, chunk.size(), file));
+  std::array<char, 1 << 16> piece{};
+  for (bool wanted = true; wanted && std::feof(file) == 0;) {
+    const std::size_t length = std::fread(piece.data(), 1, piece.size(), file);
     if (std::ferror(file) != 0) throw file_error("read", path);
-    too_large = std::ssize(text) > limit;
+    wanted = take({piece.data(), length});
   }
-  if (too_large) throw InputError(fmt::format("'{}' is larger than the limit of {}", path, format_exact(limit)));
+  return standard_input ? "<stdin>" : path;
+}
+
+void check_size(const std::string& name, std::uintmax_t size, Bytes limit) {
+  if (size <= static_cast<std::uintmax_t>(limit)) return;
+  throw LimitError(fmt::format("'{}' is larger than the limit of {}", name, format_exact(limit)));
+}
+
+SourcePtr read_source(const std::string& path, Bytes limit) {
+  std::error_code not_regular;
+  if (const std::uintmax_t size = fs::file_size(path, not_regular); !not_regular) check_size(path, size, limit);
+  std::string text;
+  std::string name = read_pieces(path, [&](std::string_view piece) {
+    check_size(path, text.append(piece).size(), limit);
+    return true;
+  });
   if (text.starts_with("\xEF\xBB\xBF")) text.erase(0, 3);
-  return make_source(standard_input ? "<stdin>" : path, std::move(text));
+  return make_source(std::move(name), std::move(text));
 }
 
 void check_writable(const std::string& path) {

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "core/event.hpp"
+#include "core/process.hpp"
 
 namespace vramplan {
 
@@ -28,7 +28,9 @@ struct TraceRow {
 struct Trace {
   SourcePtr source;  // holds the text of the ids
   TraceLevel level = TraceLevel::requests;
-  std::optional<Bytes> free_bytes;  // on the card before the first row, where the trace says
+  std::optional<Bytes> free_bytes;           // on the card before the first row, where the trace says
+  std::optional<AllocatorChoice> allocator;  // that it was recorded with, where it says
+  std::optional<Bytes> peak_reserved;        // as recorded
   std::vector<TraceRow> rows;
   std::size_t block_count = 0;
 };

@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 
 #include <array>
+#include <span>
 
 #include "core/error.hpp"
 #include "gpu/shared_library.hpp"
@@ -48,7 +49,67 @@ void require_nvml(const char* name, Arguments... arguments) {
   if (status != kNvmlSuccess) throw GpuError(fmt::format("{} failed (error {})", name, status));
 }
 
+struct NvmlProcess {
+  unsigned pid = 0;
+  std::uint64_t used = 0;
+  unsigned instance = 0;
+  unsigned compute_instance = 0;
+};
+
+std::vector<device::ListedProcess> processes_on(void* handle) {
+  constexpr const char* kCall = "nvmlDeviceGetComputeRunningProcesses_v2";
+  std::vector<NvmlProcess> found(1024);
+  auto count = static_cast<unsigned>(found.size());
+  if (!nvml_library().has(kCall) || call_nvml(kCall, handle, &count, found.data()) != kNvmlSuccess) return {};
+  std::vector<device::ListedProcess> processes;
+  for (const NvmlProcess& process : std::span(found).first(count)) {
+    std::array<char, 256> name{};
+    call_nvml("nvmlSystemGetProcessName", process.pid, name.data(), static_cast<unsigned>(name.size()));
+    const bool known = process.used <= static_cast<std::uint64_t>(kLargestSize);
+    processes.push_back(
+        {{process.pid, name.data(), known ? std::optional(static_cast<Bytes>(process.used)) : std::nullopt}});
+  }
+  return processes;
+}
+
+device::ListedGpu list_gpu(void* handle) {
+  std::array<char, 96> name{};
+  require_nvml("nvmlDeviceGetName", handle, name.data(), static_cast<unsigned>(name.size()));
+  unsigned mig = 0;
+  unsigned pending = 0;
+  if (nvml_library().has("nvmlDeviceGetMigMode") &&
+      call_nvml("nvmlDeviceGetMigMode", handle, &mig, &pending) == kNvmlSuccess && mig != 0) {
+    throw GpuError("MIG is on, and `local` does not list slices: use `nvidia-smi | vramplan ... --node -`");
+  }
+  NvmlMemoryV2 memory;
+  if (nvml_library().has("nvmlDeviceGetMemoryInfo_v2")) {
+    require_nvml("nvmlDeviceGetMemoryInfo_v2", handle, &memory);
+  } else {
+    NvmlMemory older;
+    require_nvml("nvmlDeviceGetMemoryInfo", handle, &older);
+    memory = {.total = older.total, .used = older.used};
+  }
+  return {.name = name.data(),
+          .total = static_cast<Bytes>(memory.total),
+          .reserved = static_cast<Bytes>(memory.reserved),
+          .used = static_cast<Bytes>(memory.used),
+          .processes = processes_on(handle)};
+}
+
 }  // namespace
+
+device::Listing list_local_gpus() {
+  unsigned count = 0;
+  require_nvml("nvmlDeviceGetCount_v2", &count);
+  if (count == 0) throw GpuError("NVML finds no GPU");
+  device::Listing listing;
+  for (unsigned index = 0; index < count; ++index) {
+    void* handle = nullptr;
+    require_nvml("nvmlDeviceGetHandleByIndex_v2", index, &handle);
+    listing.push_back(list_gpu(handle));
+  }
+  return listing;
+}
 
 NvmlDevice::NvmlDevice(const std::string& uuid) {
   if (call_nvml("nvmlDeviceGetHandleByUUID", ("GPU-" + uuid).c_str(), &handle_) == kNvmlSuccess) return;

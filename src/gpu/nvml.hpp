@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "core/bytes.hpp"
+#include "device/listing.hpp"
 
 namespace vramplan::gpu {
 
@@ -26,5 +26,8 @@ class NvmlDevice {
 };
 
 std::string driver_version();
+
+// This machine's GPUs, in nvidia-smi's order. Throws GpuError if there are none.
+device::Listing list_local_gpus();
 
 }  // namespace vramplan::gpu

@@ -6,9 +6,9 @@
 #include <unordered_map>
 
 #include "core/csv.hpp"
-#include "core/files.hpp"
 #include "core/id_pool.hpp"
 #include "core/quantity.hpp"
+#include "read/paste.hpp"
 
 namespace vramplan::read {
 namespace {
@@ -33,13 +33,14 @@ class TraceParser {
         bytes_(table_.column("bytes")),
         stream_(table_.find_column("stream")),
         status_(table_.find_column("status")),
+        reserved_(table_.find_column("reserved")),
         trace_{source} {}
 
   Trace run() {
     while (table_.next_row()) trace_.rows.push_back(read_row());
     if (trace_.rows.empty()) throw InputError({trace_.source}, "the trace has no rows");
     for (const auto& [comment, position] : table_.comments())
-      located(position, [&, &text = comment] { read_comment(text); });
+      located(position, [&, &text = comment, &place = position] { read_comment(text, place); });
     trace_.block_count = ids_.issued();
     return std::move(trace_);
   }
@@ -89,13 +90,19 @@ class TraceParser {
     } else if (row.op == TraceOp::free) {
       row.block = in_cell(id_, [this](std::string_view id) { return end_block(id); });
     }
+    if (const std::optional<Bytes> reserved = reserved_ ? count_in(table_.cell(*reserved_)) : std::nullopt) {
+      trace_.peak_reserved = std::max(trace_.peak_reserved, reserved);
+    }
     return row;
   }
 
-  void read_comment(std::string_view comment) {
+  void read_comment(std::string_view comment, const Position& position) {
+    if (comment.starts_with("env:") && trace_.allocator)
+      trace_.allocator->env.push_back(parse_setting(trim(comment.substr(4)), position));
     const std::vector<std::string_view> parts = split(comment, comment.find(':') != std::string_view::npos ? ':' : '=');
     if (parts.size() != 2) return;
     if (to_lower(parts[0]) == "level") trace_.level = kTraceLevels.parse(parts[1]);
+    if (parts[0] == "allocator") trace_.allocator = AllocatorChoice{kAllocatorKinds.parse(parts[1])};
     if (parts[0] == "free_bytes") trace_.free_bytes = parse_trace_size(parts[1]);
     if (parts[0] == "version" && parts[1] != "1") {
       throw InputError(fmt::format("this trace has version {}", parts[1]), "this release of vramplan reads version 1");
@@ -113,6 +120,7 @@ class TraceParser {
   std::size_t bytes_;
   std::optional<std::size_t> stream_;
   std::optional<std::size_t> status_;
+  std::optional<std::size_t> reserved_;
   Trace trace_;
   IdPool<BlockId> ids_;
   std::unordered_map<std::string_view, Live> live_;
@@ -121,7 +129,5 @@ class TraceParser {
 }  // namespace
 
 Trace parse_trace(const SourcePtr& source) { return TraceParser(source).run(); }
-
-Trace read_trace(const std::string& path) { return parse_trace(read_source(path, kLargestTrace)); }
 
 }  // namespace vramplan::read

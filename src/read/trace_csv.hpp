@@ -8,6 +8,5 @@ inline constexpr Bytes kLargestTrace = kGiB;
 
 // CSV with the columns op, id, bytes and, if wanted, stream. A malformed row is an InputError that names it.
 Trace parse_trace(const SourcePtr& source);
-Trace read_trace(const std::string& path);
 
 }  // namespace vramplan::read

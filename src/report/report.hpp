@@ -5,6 +5,7 @@
 #include "report/document.hpp"
 #include "result/card_sheet.hpp"
 #include "result/comparison.hpp"
+#include "result/diagnosis.hpp"
 #include "result/plan.hpp"
 #include "result/replay.hpp"
 
@@ -27,6 +28,7 @@ Report of_solutions(const std::vector<result::Solution>& solutions);
 Report of_sweep(const result::Sweep& sweep);
 Report of_splits(const std::vector<result::Split>& splits);
 Report of_placements(const std::vector<result::Placement>& placements);
+Report of_diagnosis(const result::Diagnosis& diagnosis);
 Report of_cards(const std::vector<result::CardSheet>& cards);
 Report of_replay(const Trace& trace, const result::Replay& replay);
 

@@ -203,6 +203,7 @@ SourcePtr with_line_feeds(const SourcePtr& source) {
 }  // namespace
 
 NodePtr parse(const SourcePtr& source) {
+  check_size(source->name, source->text.size(), kLargestFile);
   const SourcePtr text = with_line_feeds(source);
   prescan(text);
   std::istringstream stream(text->text);

@@ -4,11 +4,10 @@
 
 #include <cstdlib>
 
+#include "cli/inputs.hpp"
 #include "core/files.hpp"
 #include "device/catalogue.hpp"
 #include "learn/overheads.hpp"
-#include "model/load.hpp"
-#include "read/trace_csv.hpp"
 #include "sim/predict.hpp"
 
 namespace vramplan::testing {
@@ -35,7 +34,7 @@ device::ProfilePtr card(const std::string& name) { return learn::complete(device
 
 model::Request request_of(const std::string& yaml, const std::string& settings) {
   const std::string named = settings.empty() ? "model" : "model:" + settings;
-  return {model::load(make_source("model.yaml", yaml), read::read_trace),
+  return {cli::load_model(make_source("model.yaml", yaml)),
           parse_named_settings(named, flag_position("--set", named)).settings};
 }
 

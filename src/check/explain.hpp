@@ -1,0 +1,15 @@
+#pragma once
+
+#include "device/listing.hpp"
+#include "read/oom_log.hpp"
+#include "result/diagnosis.hpp"
+
+namespace vramplan::check {
+
+// `capacity` is the card's, for a log that does not give it.
+result::Diagnosis explain(const read::OomLog& log, std::optional<Bytes> capacity);
+
+// Which GPUs are free, and who holds the rest.
+std::vector<result::SurveyedGpu> survey_gpus(const device::Listing& listing);
+
+}  // namespace vramplan::check

@@ -1,0 +1,71 @@
+#include <fmt/format.h>
+
+#include "cli/import_json.hpp"
+#include "cli/inputs.hpp"
+#include "cli/output.hpp"
+#include "core/files.hpp"
+#include "core/overloaded.hpp"
+#include "core/quantity.hpp"
+#include "device/profile_file.hpp"
+#include "gpu/nvml.hpp"
+#include "read/trace_csv.hpp"
+
+namespace vramplan::cli {
+namespace {
+
+std::string profile_yaml(const read::QueriedCards& cards, std::optional<Count> gpu) {
+  if (gpu >= std::ssize(cards))
+    throw InputError(
+        fmt::format("there is no device {}: the output has {}", *gpu, plural(std::ssize(cards), "device")));
+  if (!gpu && cards.size() > 1)
+    remark("note", fmt::format("this is the first of {} devices; --gpu N takes another", cards.size()));
+  return device::write_profile(cards[static_cast<std::size_t>(gpu.value_or(0))]);
+}
+
+std::string trace_csv(const read::ImportedTrace& trace) {
+  if (trace.tally.at("allocations") == 0) throw InputError("the log gives no sizes", join(trace.notes, "; "));
+  for (const std::string& note : trace.notes) remark("note", note);
+  return trace.csv;
+}
+
+Exit run_import(const Arguments& arguments) {
+  const Argument* file = arguments.find("file");
+  if (file == nullptr) throw InputError("a file is needed", read::not_recognised("").hint());
+  const std::string& path = file->text;
+  const std::optional<Count> gpu =
+      arguments.has("gpu") ? std::optional(arguments.find("gpu")->as(parse_count)) : std::nullopt;
+  const read::Recognised found = path == "local" && !is_file(path)
+                                     ? gpu::list_local_gpus()
+                                     : read::recognise(read_source(path, read::kLargestTrace), gpu);
+  if (std::holds_alternative<std::monostate>(found)) throw read::not_recognised(path);
+  if (const auto* listing = std::get_if<device::Listing>(&found)) remark_on(*listing);
+  write_text(arguments,
+             chosen_format(arguments, report::Format::text) == report::Format::json
+                 ? import_json(found)
+                 : std::visit(Overloaded{
+                                  [](std::monostate) { return std::string(); },
+                                  [&](const device::Listing& listing) { return node_yaml(listing, path, arguments); },
+                                  [&](const read::QueriedCards& cards) { return profile_yaml(cards, gpu); },
+                                  [&](const read::CompilerLog& log) { return read::write_kernels(log, stem_of(path)); },
+                                  [](const read::ImportedTrace& trace) { return trace_csv(trace); },
+                              },
+                              found));
+  return Exit::yes;
+}
+
+}  // namespace
+
+Command import_command() {
+  return {"import",
+          "Turn another tool's output into a node, a card's profile, a model or a trace",
+          "import build.log -o kernels.yaml",
+          {{"file", Option::Kind::operand, "FILE",
+            "nvidia-smi, deviceQuery, a compiler's log, NV_ACC_NOTIFY, RMM, a PyTorch snapshot; - or local"},
+           {"device", Option::Kind::one, "NAME|FILE", "The card, for any GPU that the catalogue cannot settle"},
+           {"gpu", Option::Kind::one, "N", "Which GPU, where a trace or deviceQuery has several"},
+           {"format", Option::Kind::one, "FORMAT", "text, for the file itself, or json, for what was read"},
+           kOutputOption},
+          run_import};
+}
+
+}  // namespace vramplan::cli

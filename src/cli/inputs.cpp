@@ -1,0 +1,116 @@
+#include "cli/inputs.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <filesystem>
+
+#include "cli/output.hpp"
+#include "core/embedded.hpp"
+#include "core/files.hpp"
+#include "gpu/nvml.hpp"
+#include "learn/overheads.hpp"
+#include "model/load.hpp"
+#include "read/nvidia_smi.hpp"
+#include "read/recognise.hpp"
+#include "read/trace_csv.hpp"
+#include "yaml/reader.hpp"
+#include "yaml/writer.hpp"
+
+namespace vramplan::cli {
+namespace {
+
+bool named_yaml(const std::string& path) { return path.ends_with(".yaml") || path.ends_with(".yml"); }
+
+// Our own files, whatever they are called, have one of these keys at the start of a line.
+bool is_own_yaml(const Source& source) {
+  const std::array<std::string_view, 5> keys = {"buffers:", "kernels:", "steps:", "gpus:", "params:"};
+  return named_yaml(source.name) || std::any_of(keys.begin(), keys.end(), [&](std::string_view key) {
+           return source.text.starts_with(key) || source.text.find(fmt::format("\n{}", key)) != std::string::npos;
+         });
+}
+
+Trace load_trace_file(const std::string& path) { return load_trace(read_source(path, read::kLargestTrace)); }
+
+// A model that does the trace, with the allocator that it was recorded with.
+model::ModelPtr model_of_trace(const Trace& trace) {
+  const AllocatorChoice allocator = trace.allocator.value_or(AllocatorChoice{});
+  std::vector<std::pair<std::string, std::string>> env;
+  for (const Setting& variable : allocator.env) env.emplace_back(variable.key, variable.value);
+  const std::string& path = trace.source->name;
+  const std::string text =
+      fmt::format("{{allocator: {}, env: {}, steps: [{}]}}", kAllocatorKinds[allocator.kind], yaml::flow_map(env),
+                  yaml::flow_map({{"trace", std::filesystem::path(path).filename().string()}}));
+  return model::load(make_source(path, text), [&](const std::string& /*path*/) { return trace; });
+}
+
+}  // namespace
+
+std::string stem_of(const std::string& path) { return std::filesystem::path(path).stem().string(); }
+
+SourcePtr find_model_source(const std::string& name) {
+  if (is_file(name)) return read_source(name, named_yaml(name) ? yaml::kLargestFile : read::kLargestTrace);
+  if (SourcePtr built_in = find_embedded("models", name)) return built_in;
+  if (name.find_first_of("./") != std::string::npos) return read_source(name, yaml::kLargestFile);  // says why not
+  Names known;
+  for (const EmbeddedFile& file : embedded_in("models")) known.emplace_back(file.stem);
+  throw InputError(fmt::format("no file or built-in model is named '{}'", name), suggest(name, known));
+}
+
+Trace load_trace(const SourcePtr& source) {
+  Names notes;
+  Trace trace = read::read_any_trace(source, notes);
+  for (const std::string& note : notes) remark("note", fmt::format("{}: {}", source->name, note));
+  return trace;
+}
+
+model::ModelPtr load_model(const SourcePtr& source) {
+  if (is_own_yaml(*source)) return model::load(source, load_trace_file);
+  const read::Recognised found = read::is_trace_csv(source->text) ? read::ImportedTrace() : read::recognise(source);
+  if (std::holds_alternative<read::ImportedTrace>(found)) return model_of_trace(load_trace(source));
+  if (const auto* log = std::get_if<read::CompilerLog>(&found)) {
+    remark("note", "a compiler's log shows only what its kernels reserve, and none of the program's buffers");
+    if (log->stack_unknown) remark("warning", "the compiler could not bound some kernel's stack, so it may need more");
+    return model::load(make_source(source->name + " (imported)", read::write_kernels(*log, stem_of(source->name))),
+                       load_trace_file);
+  }
+  if (std::holds_alternative<std::monostate>(found)) return model::load(source, load_trace_file);
+  throw InputError(fmt::format("'{}' describes a machine, and not a program", source->name),
+                   "give it to --node, or `import` it");
+}
+
+void remark_on(const device::Listing& listing) {
+  if (std::any_of(listing.begin(), listing.end(), [](const device::ListedGpu& gpu) { return gpu.used_may_be_free; })) {
+    remark("warning",
+           "without a header, used and free memory cannot be told apart, and a node takes the worse; query again with "
+           "--format=csv");
+  }
+}
+
+std::string node_yaml(const device::Listing& listing, const std::string& path, const Arguments& arguments) {
+  const Argument* stand_in = arguments.find("device");
+  return device::write_node(listing, stem_of(path), stand_in != nullptr ? std::optional(stand_in->text) : std::nullopt);
+}
+
+device::Node load_node(const Argument& name, const Arguments& arguments, bool& used_device) {
+  return name.as([&](const std::string& path) {
+    const bool local = path == "local" && !is_file(path);
+    SourcePtr source = is_file(path) ? nullptr : find_embedded("configs/nodes", path);
+    if (!source && !local) source = read_source(path, yaml::kLargestFile);
+    const device::Listing listing = local                  ? gpu::list_local_gpus()
+                                    : is_own_yaml(*source) ? device::Listing()
+                                                           : read::read_nvidia_smi(source->text);
+    if (listing.empty()) {
+      if (!is_own_yaml(*source) && source->text.find("gpus") == std::string::npos)
+        throw read::not_recognised(source->name);
+      return learn::complete(device::read_node(source));
+    }
+    remark_on(listing);
+    used_device = used_device || std::any_of(listing.begin(), listing.end(),
+                                             [](const auto& gpu) { return device::matching_cards(gpu).size() != 1; });
+    return learn::complete(device::read_node(
+        make_source("the imported node", node_yaml(listing, local ? path : source->name, arguments))));
+  });
+}
+
+}  // namespace vramplan::cli

@@ -1,0 +1,123 @@
+// The pickle that torch.cuda.memory._dump_snapshot writes.
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <set>
+
+#include "read/imported_trace.hpp"
+#include "read/pickle.hpp"
+
+namespace vramplan::read {
+namespace {
+
+class SnapshotReader {
+ public:
+  SnapshotReader(std::string_view bytes, std::optional<Count> gpu) : pickle_(bytes) {
+    const std::vector<Pickle::Ref>& traces = pickle_.items(pickle_.get(pickle_.root(), "device_traces"));
+    if (pickle_.get(pickle_.root(), "segments") == 0)
+      throw InputError("this pickle is not a PyTorch memory snapshot: it has no `segments`");
+    const auto length = [&](Pickle::Ref trace) { return pickle_.items(trace).size(); };
+    device_ = gpu.value_or(
+        std::max_element(traces.begin(), traces.end(), [&](auto a, auto b) { return length(a) < length(b); }) -
+        traces.begin());
+    if (device_ < std::ssize(traces)) history_ = pickle_.items(traces[static_cast<std::size_t>(device_)]);
+    if (history_.empty()) {
+      throw InputError(fmt::format("the snapshot has no history for GPU {}", device_),
+                       "call torch.cuda.memory._record_memory_history() before the run");
+    }
+    if (!gpu && std::count_if(traces.begin(), traces.end(), [&](auto trace) { return length(trace) > 0; }) > 1) {
+      notes_.push_back(
+          fmt::format("it has several GPUs; this is GPU {}, the busiest, and `import --gpu N` takes another", device_));
+    }
+  }
+
+  ImportedTrace run() {
+    const std::string conf(
+        pickle_.text(pickle_.get(pickle_.get(pickle_.root(), "allocator_settings"), "PYTORCH_CUDA_ALLOC_CONF")));
+    TraceWriter writer(AllocatorKind::pytorch, conf.empty() ? "" : "PYTORCH_CUDA_ALLOC_CONF=" + conf);
+    // A block is reusable only once other streams are done with it, where the history says when that was.
+    const bool completes =
+        std::any_of(history_.begin(), history_.end(), [&](auto entry) { return action(entry) == "free_completed"; });
+    const std::string_view free_action = completes ? "free_completed" : "free_requested";
+    Bytes reserved = add_earlier_blocks(writer, free_action);
+    bool releasing = false;
+    for (const Pickle::Ref entry : history_) {
+      const bool gives_back = reserved_change(entry) < 0;
+      if (std::exchange(releasing, gives_back) && !gives_back) writer.release();
+      writer.set_reserved(reserved = checked_add(reserved, reserved_change(entry)));
+      if (action(entry) == "alloc" || action(entry) == "oom")
+        writer.allocate(address(entry), size(entry, "size"), number(entry, "stream"), action(entry) == "oom");
+      if (action(entry) == free_action) writer.free(address(entry));
+    }
+    if (releasing) writer.release();
+    return writer.finish(std::move(notes_));
+  }
+
+ private:
+  [[nodiscard]] std::int64_t number(Pickle::Ref dict, std::string_view key) const {
+    return pickle_.whole(pickle_.get(dict, key)).value_or(0);
+  }
+  [[nodiscard]] std::string_view action(Pickle::Ref entry) const { return pickle_.text(pickle_.get(entry, "action")); }
+  [[nodiscard]] std::string address(Pickle::Ref entry) const { return std::to_string(number(entry, "addr")); }
+
+  [[nodiscard]] Bytes size(Pickle::Ref dict, std::string_view key) const {
+    if (number(dict, key) < 0) throw InputError("the snapshot has a negative size");
+    return total_size(1, number(dict, key));
+  }
+
+  [[nodiscard]] Bytes reserved_change(Pickle::Ref entry) const {
+    const std::string_view what = action(entry);
+    return (what == "segment_alloc" || what == "segment_map"    ? 1
+            : what == "segment_free" || what == "segment_unmap" ? -1
+                                                                : 0) *
+           size(entry, "size");
+  }
+
+  // The history is a ring, and may start after the program did. A block that it frees, or that is live at the end,
+  // without its having been allocated was there before. Returns what was reserved then.
+  Bytes add_earlier_blocks(TraceWriter& writer, std::string_view free_action) {
+    std::set<std::string> seen;
+    Count earlier = 0;
+    const auto add = [&](const std::string& where, Bytes bytes, std::int64_t stream) {
+      if (!seen.insert(where).second) return;
+      writer.allocate(where, bytes, stream);
+      ++earlier;
+    };
+    Bytes reserved = 0;
+    for (const Pickle::Ref entry : history_) {
+      reserved = checked_add(reserved, -reserved_change(entry));
+      if (action(entry) == "alloc") seen.insert(address(entry));
+      if (action(entry) == free_action) add(address(entry), size(entry, "size"), number(entry, "stream"));
+    }
+    std::set<Pickle::Ref> lists;
+    for (const Pickle::Ref segment : pickle_.items(pickle_.get(pickle_.root(), "segments"))) {
+      if (number(segment, "device") != device_ || !lists.insert(pickle_.get(segment, "blocks")).second) continue;
+      reserved = checked_add(reserved, size(segment, "total_size"));
+      std::int64_t start = number(segment, "address");
+      for (const Pickle::Ref block : pickle_.items(pickle_.get(segment, "blocks"))) {
+        if (pickle_.text(pickle_.get(block, "state")).starts_with("active"))
+          add(std::to_string(start), size(block, "requested_size"), number(segment, "stream"));
+        start = checked_add(start, size(block, "size"));
+      }
+    }
+    if (earlier > 0)
+      notes_.push_back(fmt::format(
+          "its history starts late: {} from before it come first, in a guessed order, and an earlier peak is lost",
+          plural(earlier, "block")));
+    return reserved;
+  }
+
+  Pickle pickle_;
+  Count device_ = 0;
+  std::vector<Pickle::Ref> history_;
+  Names notes_;
+};
+
+}  // namespace
+
+std::optional<ImportedTrace> read_snapshot(std::string_view bytes, std::optional<Count> gpu) {
+  const bool is_pickle = bytes.size() > 2 && bytes[0] == '\x80' && bytes[1] >= 2 && bytes[1] <= 5;
+  return is_pickle ? std::optional(SnapshotReader(bytes, gpu).run()) : std::nullopt;
+}
+
+}  // namespace vramplan::read

@@ -1,0 +1,73 @@
+// libFuzzer targets, one for each reader. FUZZ_TARGET chooses. An InputError is a right answer; nothing else may
+// escape.
+#include <cstdlib>
+#include <map>
+
+#include "check/explain.hpp"
+#include "check/measurement_file.hpp"
+#include "device/profile_file.hpp"
+#include "model/job.hpp"
+#include "model/load.hpp"
+#include "read/device_query.hpp"
+#include "read/nvidia_smi.hpp"
+#include "read/recognise.hpp"
+#include "read/trace_csv.hpp"
+#include "yaml/reader.hpp"
+
+namespace vramplan {
+namespace {
+
+void fuzz_expression(const SourcePtr& source) {
+  expr::Symbols symbols;
+  const expr::Expression expression = expr::parse(source->text, {source}, symbols);
+  static_cast<void>(expression.value(expr::Scope(symbols.size(), expr::Value(7))).text());
+}
+
+void fuzz_model(const SourcePtr& source) {
+  const auto no_traces = [](const std::string& /*path*/) -> Trace { throw InputError("no files here"); };
+  const model::Request request{.model = model::load(source, no_traces), .event_limit = 2000};
+  model::make_job(request, {{10, 1000, kGiB}, {20, 1000, kGiB}}).process(0).events([](const Event&) { return true; });
+}
+
+// What a reader writes, vramplan must read.
+void reread(const std::optional<read::ImportedTrace>& trace) {
+  if (trace) read::parse_trace(make_source("imported", trace->csv));
+}
+
+using Target = void (*)(const SourcePtr&);
+
+Target chosen_target() {
+  const std::map<std::string_view, Target> targets = {
+      {"yaml", [](const SourcePtr& source) { yaml::parse(source); }},
+      {"expression", fuzz_expression},
+      {"model", fuzz_model},
+      {"measurement", [](const SourcePtr& source) { check::read_measurement(source); }},
+      {"trace", [](const SourcePtr& source) { read::parse_trace(source); }},
+      {"oom", [](const SourcePtr& source) { check::explain(read::read_oom_log(source->text), std::nullopt); }},
+      {"nvidia-smi", [](const SourcePtr& source) { check::survey_gpus(read::read_nvidia_smi(source->text)); }},
+      {"devicequery",
+       [](const SourcePtr& source) {
+         for (const device::Profile& card : read::read_device_query(source->text)) device::write_profile(card);
+       }},
+      {"compiler", [](const SourcePtr& source) { read::write_kernels(read::read_compiler_log(source->text), "log"); }},
+      {"acc-notify", [](const SourcePtr& source) { reread(read::read_acc_notify(source->text, std::nullopt)); }},
+      {"rmm", [](const SourcePtr& source) { reread(read::read_rmm_log(source)); }},
+      {"snapshot", [](const SourcePtr& source) { reread(read::read_snapshot(source->text, std::nullopt)); }},
+  };
+  const char* name = std::getenv("FUZZ_TARGET");
+  return targets.at(name != nullptr ? name : "yaml");
+}
+
+}  // namespace
+}  // namespace vramplan
+
+// NOLINTNEXTLINE(readability-identifier-naming): libFuzzer's name.
+extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
+  static const vramplan::Target target = vramplan::chosen_target();
+  try {
+    target(vramplan::make_source("fuzz", std::string(data, data + size)));
+  } catch (const vramplan::InputError& error) {
+    static_cast<void>(error.describe());
+  }
+  return 0;
+}

@@ -1,0 +1,1 @@
+../../../../models/split-gan.yaml

@@ -1,0 +1,1 @@
+<?xml version="1.0" ?><nvidia_smi_log><gpu id="0"><product_name>Tesla T4</product_name><fb_memory_usage><total>15360 MiB</total><used>9000 MiB</used></fb_memory_usage><processes><process_info><pid>101</pid><process_name>python</process_name><used_memory>8000 MiB</used_memory></process_info></processes></gpu></nvidia_smi_log>
