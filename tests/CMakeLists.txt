@@ -31,6 +31,10 @@ target_compile_definitions(vramplan_tests PRIVATE
   VRAMPLAN_SNAPSHOTS="${CMAKE_CURRENT_BINARY_DIR}/snapshots"
   VRAMPLAN_BINARY="$<TARGET_FILE:vramplan>"
   VRAMPLAN_FAKE_DRIVER="$<TARGET_FILE_DIR:fake_driver>")
+find_program(NVCC nvcc)
+if(NVCC)
+  target_compile_definitions(vramplan_tests PRIVATE VRAMPLAN_NVCC="${NVCC}")
+endif()
 set_target_properties(vramplan_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 12)
 
 include(Catch)

@@ -23,6 +23,10 @@ steps:
 """
 
 
+LOG_LINE = "2026-01-01 12:00:00 INFO step 12345 loss 0.1234 lr 3e-4 GPU memory allocated 1234 MiB\n"
+LOG_ERROR = "RESOURCE_EXHAUSTED: Out of memory while trying to allocate 3000000000 bytes.\n"
+
+
 def write_trace(path: Path, operations: int) -> None:
     rng = random.Random(1)
     live: list[int] = []
@@ -47,6 +51,7 @@ CASES = {
     "the same through PyTorch": "sweep pipeline --vary batch=1..40 --vary layers=8..32 --device a100-40gb",
     "`split` of 100 layers over 8 GPUs": "split pipeline:layers=100 --device a100-40gb --gpus 8",
     "`replay` of a million operations through PyTorch": "replay trace.csv --allocator pytorch",
+    "`explain` of a 100 MB log": "explain train.log",
 }
 
 
@@ -71,6 +76,7 @@ def main() -> None:
         (folder / "churn.yaml").write_text(CHURN)
         (folder / "ranks.yaml").write_text("ranks: 4096" + CHURN)
         write_trace(folder / "trace.csv", 1_000_000)
+        (folder / "train.log").write_text(LOG_LINE * (100_000_000 // len(LOG_LINE)) + LOG_ERROR)
         print("| case | time |\n|---|---:|")
         for case, arguments in CASES.items():
             seconds = median_seconds([str(options.vramplan.resolve()), *arguments.split()], folder, options.runs)

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <climits>
 #include <nlohmann/json.hpp>
 
 namespace vramplan::check {
@@ -29,6 +30,12 @@ std::int64_t whole_from_json(const Json& value, std::int64_t least = 0) {
   throw InputError(fmt::format("the measurement has {} where a count or a size belongs", value.dump().substr(0, 40)));
 }
 
+int int_from_json(const Json& value) {
+  const std::int64_t whole = whole_from_json(value);
+  if (whole > INT_MAX) throw InputError(fmt::format("the measurement has {} where a line or a version belongs", whole));
+  return static_cast<int>(whole);
+}
+
 Measurement measurement_from_json(const Json& file) {
   if (!file.is_object() || file.value("kind", "") != "measurement") {
     throw InputError("this is not a measurement", "`vramplan measure MODEL -o FILE` writes one");
@@ -43,7 +50,7 @@ Measurement measurement_from_json(const Json& file) {
                        .card = {card.at("name"),
                                 card.at("compute_capability"),
                                 file.at("driver"),
-                                file.at("cuda_version"),
+                                int_from_json(file.at("cuda_version")),
                                 {whole_from_json(card.at("sms")), whole_from_json(card.at("resident_threads")),
                                  whole_from_json(card.at("total_bytes"))}},
                        .settings = pairs_from_json(file.at("settings")),
@@ -58,7 +65,7 @@ Measurement measurement_from_json(const Json& file) {
     measured.failure = {result::kFailureKinds.parse(failure.at("kind").get<std::string>()),
                         whole_from_json(failure.at("requested_bytes")),
                         "",
-                        {whole_from_json(failure.at("event")), failure.at("line"), failure.at("step")}};
+                        {whole_from_json(failure.at("event")), int_from_json(failure.at("line")), failure.at("step")}};
   }
   if (!file.at("stopped_at").is_null()) measured.stopped_at = whole_from_json(file.at("stopped_at"));
   Count last = -1;

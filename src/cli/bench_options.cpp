@@ -35,7 +35,7 @@ void require_measurable_allocator(const model::Request& request) {
   throw InputError(
       fmt::format("the {} allocator cannot be measured: replaying vramplan's own simulation of it would prove nothing",
                   kAllocatorKinds[kind]),
-      "record a trace of the real program and check it with `vramplan replay`, or measure the same requests with "
+      "give `vramplan compare` a PyTorch snapshot or a trace of the real program, or measure the same requests with "
       "--allocator cuda");
 }
 

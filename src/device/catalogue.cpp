@@ -77,11 +77,14 @@ std::vector<Profile> whole_cards() {
 std::vector<Profile> cards_named(std::string_view product) {
   const bool cut_short = product.ends_with("...");
   const std::string key = product_key(product);
+  // The key leaves out the brand, which is all that "NVIDIA GeForce ..." has.
+  const bool geforce = product.find("GeForce") != std::string_view::npos;
   std::vector<Profile> cards =
       cards_whose_text([&](std::string_view text) { return letters_and_digits(text).find(key) != std::string::npos; });
   std::erase_if(cards, [&](const Profile& card) {
     return std::none_of(card.products.begin(), card.products.end(), [&](const std::string& other) {
-      return cut_short ? product_key(other).starts_with(key) : product_key(other) == key;
+      if (!cut_short) return product_key(other) == key;
+      return product_key(other).starts_with(key) && (!geforce || other.find("GeForce") != std::string::npos);
     });
   });
   return cards;

@@ -62,6 +62,8 @@ TEST_CASE("a stale, cut or disturbed measurement is refused") {
            {edited([](Json& file) { file["peak_bytes"] = 1; }), "altered"},
            {edited([](Json& file) { file["drift_bytes"] = kGiB; }), "drifted"},
            {edited([](Json& file) { file["card"]["name"] = "NVIDIA X1"; }), "vramplan calibrate"},
+           {edited([](Json& file) { file["cuda_version"] = 1e49; }), "where a count or a size belongs"},
+           {edited([](Json& file) { file["cuda_version"] = 4 * kGiB; }), "where a line or a version belongs"},
            {"[]", "not a measurement"}}) {
     box.write("m.json", text);
     const Ran ran = box.run("compare stencil m.json");
