@@ -18,7 +18,7 @@ struct ImportedTrace {
 // Writes the rows, giving ids to addresses and small numbers to streams.
 class TraceWriter {
  public:
-  TraceWriter(AllocatorKind allocator, const std::string& variable = {});
+  explicit TraceWriter(AllocatorKind allocator, const std::string& variable = {});
 
   // An address that is still live is taken to have been freed unseen.
   void allocate(const std::string& address, Bytes bytes, std::int64_t stream = 0, bool refused = false);

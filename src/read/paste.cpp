@@ -50,6 +50,11 @@ void drop_suffix(std::string& text, std::string_view suffix) {
   if (text.ends_with(suffix)) text.resize(text.size() - suffix.size());
 }
 
+// Markdown writes "0." as "0\.", so that it starts no list.
+void unescape_list_number(std::string& out) {
+  if (out.ends_with("\\.") && out.size() > 2 && is_digit(out[out.size() - 3])) out.erase(out.size() - 2, 1);
+}
+
 }  // namespace
 
 bool is_digits(std::string_view text) { return !text.empty() && std::all_of(text.begin(), text.end(), is_digit); }
@@ -106,8 +111,7 @@ void PasteCleaner::add(std::string_view piece, std::string& out) {
     out += c;
     ++line_length_;
     if (c == '*') drop_suffix(out, "**");
-    if (c == '.' && out.ends_with("\\.") && out.size() > 2 && is_digit(out[out.size() - 3]))
-      out.erase(out.size() - 2, 1);
+    if (c == '.') unescape_list_number(out);
     if (c != '>') continue;
     for (const std::string_view line_break : {"<br />", "<br/>", "<br>"}) drop_suffix(out, line_break);
     // Visual Studio starts each line with its project's number.

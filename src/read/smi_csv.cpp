@@ -80,6 +80,8 @@ Names unwrapped_rows(std::string_view lines) {
 
 // Where the query was repeated, a GPU's last row stands.
 device::Listing read_with_header(const Line& header, std::span<const std::string> lines) {
+  if (header.size() == 1 && std::count(header[0].begin(), header[0].end(), ' ') > 1)
+    throw InputError("the CSV's columns are not separated by commas", kQueryAgain);
   device::Listing listing;
   std::map<std::string_view, std::size_t> positions;
   std::deque<std::string> joined;  // keys point into these
@@ -137,7 +139,11 @@ device::Listing read_without_header(const Names& lines) {
 }  // namespace
 
 device::Listing read_smi_csv(const std::string& lines) {
-  const Names rows = unwrapped_rows(lines);
+  // As a spreadsheet saves it; nvidia-smi itself writes neither.
+  std::string plain = lines;
+  std::erase(plain, '"');
+  std::replace(plain.begin(), plain.end(), ';', ',');
+  const Names rows = unwrapped_rows(plain);
   for (std::size_t row = 0; row < rows.size(); ++row) {
     const bool names_memory =
         rows[row].find("memory.") != std::string::npos || rows[row].find("_memory") != std::string::npos;

@@ -94,6 +94,14 @@ TEST_CASE("a card whose name is cut short is matched by size, or the flag is nam
   CHECK_HAS(settled.out, "device: t4");
 }
 
+TEST_CASE("nvidia-smi's CSV is read as a spreadsheet saves it, or refused") {
+  const Sandbox box;
+  box.write("semicolons", "\"name\";\"memory.total [MiB]\";\"memory.used [MiB]\"\n\"Tesla T4\";15360;900\n");
+  CHECK_HAS(box.run("import semicolons").out, "device: t4\n    used: 900 MiB");
+  box.write("tabs", "name\tmemory.total [MiB]\tmemory.used [MiB]\nTesla T4\t15360\t900\n");
+  CHECK_HAS(box.run("import tabs --format json").err, "not separated by commas");
+}
+
 TEST_CASE("what cannot be read says what can") {
   const Sandbox box;
   box.write("bare.csv", "123, 456\n");
