@@ -44,7 +44,7 @@ TEST_CASE("a process in a container is told from the others, and needs what it h
   CHECK(failure["needed_bytes"] == 7 * kGiB);
 }
 
-TEST_CASE("--device gives the size that a log lacks") {
+TEST_CASE("a named card gives the size that a log lacks") {
   const std::string log = "RESOURCE_EXHAUSTED: Out of memory while trying to allocate 30000000000 bytes.\n";
   CHECK(explained(log)["failures"][0]["cause"] == "unknown");
   CHECK(explained(log, "--device t4")["failures"][0]["cause"] == "too_large");
