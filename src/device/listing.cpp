@@ -14,6 +14,10 @@ Bytes nominal_memory(const Profile& card) {
   return card[card.has(Property::memory) ? Property::memory : Property::capacity];
 }
 
+Bytes usual_capacity(const Profile& card) {
+  return card[card.has(Property::capacity) ? Property::capacity : Property::memory];
+}
+
 // With ECC on, or an old driver, nvidia-smi shows up to a tenth less than the card has; with ECC off, 7% more.
 bool size_agrees(const Profile& card, Bytes total) {
   return total >= nominal_memory(card) / 100 * 90 && total <= nominal_memory(card) / 100 * 107;
@@ -37,9 +41,8 @@ std::string card_of(const ListedGpu& gpu, std::size_t index, const std::optional
   const Profile card =
       cards.size() == 1 ? cards[0] : select_cards(*stand_in, flag_position("--device", *stand_in)).front();
   if (changes.empty() && gpu.total) {
-    const Bytes usual = card[card.has(Property::capacity) ? Property::capacity : Property::memory];
     // Drivers before 510 show CUDA's total, as does a container's share of a card.
-    if (gpu.reserved > 0 || *gpu.total + kMiB < usual) {
+    if (gpu.reserved > 0 || *gpu.total + kMiB < usual_capacity(card)) {
       changes.push_back(fmt::format("capacity={}MiB", (*gpu.total - gpu.reserved.value_or(0)) / kMiB));
     } else if (cards.size() != 1 || *gpu.total > nominal_memory(card) + 16 * kMiB) {
       changes.push_back(fmt::format("memory={}MiB", *gpu.total / kMiB));
@@ -75,16 +78,14 @@ std::vector<Profile> matching_cards(const ListedGpu& gpu) {
     return (!whole_name && card.sold_as.empty()) || (gpu.total && !size_agrees(card, *gpu.total));
   });
   // Boards of one chip and size differ only in a little capacity, and the smallest is the safe one.
-  const auto capacity = [](const Profile& card) {
-    return card[card.has(Property::capacity) ? Property::capacity : Property::memory];
-  };
   const auto chip = [](const Profile& card) {
     return std::tuple(card.compute_capability, card[Property::sms], card.sold_as);
   };
   if (cards.size() > 1 &&
       std::all_of(cards.begin(), cards.end(), [&](const Profile& card) { return chip(card) == chip(cards[0]); })) {
-    return {*std::min_element(cards.begin(), cards.end(),
-                              [&](const Profile& a, const Profile& b) { return capacity(a) < capacity(b); })};
+    return {*std::min_element(cards.begin(), cards.end(), [](const Profile& a, const Profile& b) {
+      return usual_capacity(a) < usual_capacity(b);
+    })};
   }
   return cards;
 }
