@@ -128,7 +128,8 @@ Recipe pytorch_recipe(Options& options) {
                              .value_or(PyTorchConfig{});
   config.memory_fraction = options.setting("memory_fraction", parse_fraction).value_or(config.memory_fraction);
   const bool uncached = options.variable({"PYTORCH_NO_CUDA_MEMORY_CACHING"}, parse_flag).value_or(false);
-  const std::optional<Bytes> workspace = options.variable({"CUBLAS_WORKSPACE_CONFIG"}, parse_cublas_workspace);
+  std::optional<Bytes> workspace = options.variable({"CUBLAS_WORKSPACE_CONFIG"}, parse_cublas_workspace);
+  if (const std::optional<Bytes> set = options.setting("cublas_workspace", parse_size)) workspace = set;
 
   Recipe recipe{
       .title = "PyTorch", .overhead = kPyTorchOverhead, .streams_at_once = kPyTorchStreams, .kernels_assert = true};

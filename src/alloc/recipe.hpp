@@ -28,7 +28,7 @@ struct Recipe {
   Overhead overhead;
   Count streams_at_once = 0;    // asking for any stream creates this many, which are then shared out
   bool kernels_assert = false;  // so the device runtime's reserve is always taken
-  // Where the overhead covers cuBLAS handles, and each handle takes a workspace from the pool.
+  // Where the overhead covers two cuBLAS handles, as training has, and each handle takes a workspace from the pool.
   std::function<Bytes(int compute_major)> cublas_workspace;
   std::optional<Bytes> stack_limit;
   std::optional<Bytes> heap_limit;

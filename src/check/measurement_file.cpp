@@ -48,11 +48,10 @@ Measurement measurement_from_json(const Json& file) {
   Measurement measured{.model = file.at("model"),
                        .taken_at = file.at("taken_at"),
                        .card = {card.at("name"),
-                                card.at("compute_capability"),
-                                file.at("driver"),
+                                                                file.at("driver"),
                                 int_from_json(file.at("cuda_version")),
                                 {whole_from_json(card.at("sms")), whole_from_json(card.at("resident_threads")),
-                                 whole_from_json(card.at("total_bytes"))}},
+                                 whole_from_json(card.at("total_bytes")), ComputeCapability::parse(card.at("compute_capability").get<std::string>())}},
                        .settings = pairs_from_json(file.at("settings")),
                        .allocator = file.at("allocator").is_null() ? "" : file.at("allocator"),
                        .parameters = pairs_from_json(file.at("parameters")),
@@ -90,7 +89,7 @@ Measurement measurement_from_json(const Json& file) {
 }  // namespace
 
 std::string write_measurement(const Measurement& measured) {
-  const auto& [product, capability, driver, cuda_version, facts] = measured.card;
+  const auto& [product, driver, cuda_version, facts] = measured.card;
   Json failure;
   if (measured.failure) {
     failure = {{"kind", result::kFailureKinds[measured.failure->kind]},
@@ -105,7 +104,7 @@ std::string write_measurement(const Measurement& measured) {
                      {"taken_at", measured.taken_at},
                      {"card",
                       {{"name", product},
-                       {"compute_capability", capability},
+                       {"compute_capability", facts.compute_capability.text()},
                        {"sms", facts.sms},
                        {"resident_threads", facts.resident_threads},
                        {"total_bytes", facts.memory}}},

@@ -48,13 +48,17 @@ model::ModelPtr model_of_trace(const Trace& trace) {
 
 std::string stem_of(const std::string& path) { return std::filesystem::path(path).stem().string(); }
 
-SourcePtr find_model_source(const std::string& name) {
-  if (is_file(name)) return read_source(name, named_yaml(name) ? yaml::kLargestFile : read::kLargestTrace);
-  if (SourcePtr built_in = find_embedded("models", name)) return built_in;
-  if (name.find_first_of("./") != std::string::npos) return read_source(name, yaml::kLargestFile);  // says why not
+SourcePtr find_source(const std::string& name, std::string_view folder, std::string_view kind) {
+  if (is_file(name)) return read_source(name, yaml::kLargestFile);
+  if (SourcePtr built_in = find_embedded(folder, name)) return built_in;
+  if (name.find('/') != std::string::npos || named_yaml(name) || name.ends_with(".json")) return read_source(name, yaml::kLargestFile);  // says why not
   Names known;
-  for (const EmbeddedFile& file : embedded_in("models")) known.emplace_back(file.stem);
-  throw InputError(fmt::format("no file or built-in model is named '{}'", name), suggest(name, known));
+  for (const EmbeddedFile& file : embedded_in(folder)) known.emplace_back(file.stem);
+  throw InputError(fmt::format("no file or built-in {} is named '{}'", kind, name), suggest(name, known));
+}
+
+SourcePtr find_model_source(const std::string& name) {
+  return is_file(name) && !named_yaml(name) ? read_source(name, read::kLargestTrace) : find_source(name, "models", "model");
 }
 
 Trace load_trace(const SourcePtr& source) {

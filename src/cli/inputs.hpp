@@ -7,7 +7,10 @@
 // Files of any kind that stand for a model, a trace or a node. Their readers' notes go to standard error.
 namespace vramplan::cli {
 
-// A file, or else a built-in model.
+// A YAML file, or else the built-in one of this name in `folder`. `kind` says what those are.
+SourcePtr find_source(const std::string& name, std::string_view folder, std::string_view kind);
+
+// A file of any kind that stands for a model, or else a built-in model.
 SourcePtr find_model_source(const std::string& name);
 
 // YAML, a compiler's log, or a trace.

@@ -32,6 +32,13 @@ Settings read_sets(const Arguments& arguments) {
   return settings;
 }
 
+// A parameter with choices has one value. A Hugging Face config gives `architectures` as a list of one.
+std::string value_text(const model::Parameter& parameter, const yaml::Node& value) {
+  if (parameter.choices.empty()) return value.flow_text();
+  if (value.is_map()) return "{...}";
+  return value.is_list() && value.items().size() == 1 ? value.items()[0]->flow_text() : value.flow_text();
+}
+
 // A null keeps the default, as it does in a Hugging Face config.
 Settings settings_from_file(const model::Model& model, const yaml::Node& file) {
   Settings settings;
@@ -39,7 +46,7 @@ Settings settings_from_file(const model::Model& model, const yaml::Node& file) {
   Names passed_over;
   for (const yaml::Entry& entry : file.entries()) {
     const bool wanted = model.declares(entry.key) && !entry.value->is_null();
-    if (wanted) settings.push_back({entry.key, entry.value->flow_text(), entry.position, entry.value->position});
+    if (wanted) settings.push_back({entry.key, value_text(model::find_parameter(model, entry.key, entry.position), *entry.value), entry.position, entry.value->position});
     (wanted ? taken : passed_over).push_back(entry.key);
   }
   const std::string& name = file.position.source->name;
@@ -66,7 +73,7 @@ Option model_operand(Option::Kind kind) {
 
 Options model_options() {
   return {{"set", Option::Kind::many, "K=V", "Set a parameter"},
-          {"params", Option::Kind::many, "FILE", "Take the parameters that the model declares from this YAML or JSON"},
+          {"params", Option::Kind::many, "FILE|NAME", "Take the parameters that the model declares from this YAML or JSON, or a built-in shape such as llama-3.1-8b"},
           kAllocatorOption,
           kEnvOption,
           {"max-events", Option::Kind::one, "N", "Raise the limit of 100 million events"},
@@ -88,7 +95,7 @@ std::vector<model::Request> read_requests(const Arguments& arguments) {
   if (const Argument* layers = arguments.find("layers")) common.layers = layers->as(parse_layer_counts);
   if (const Argument* limit = arguments.find("max-events")) common.event_limit = limit->as(parse_count);
   std::vector<yaml::NodePtr> files;
-  for (const Argument& file : arguments.all("params")) files.push_back(file.as(yaml::parse_file));
+  for (const Argument& file : arguments.all("params")) files.push_back(file.as([](const std::string& name) { return yaml::parse(find_source(name, "configs/params", "set of parameters")); }));
   const Settings sets = read_sets(arguments);
 
   std::vector<model::Request> requests;

@@ -1,5 +1,7 @@
 #include "core/process.hpp"
 
+#include <fmt/format.h>
+
 #include "core/quantity.hpp"
 
 namespace vramplan {
@@ -18,6 +20,14 @@ Bytes release_threshold(const AllocatorChoice& allocator) {
   const Setting* setting = find_setting(allocator.settings, "release_threshold");
   if (setting == nullptr) return 0;
   return located(setting->value_position, [&] { return parse_release_threshold(setting->value); });
+}
+
+ComputeCapability ComputeCapability::parse(std::string_view text) {
+  const std::vector<std::string_view> parts = split(text, '.');
+  if (parts.size() != 2 || parts[0].size() > 2 || parts[1].size() != 1) {
+    throw InputError(fmt::format("expected a compute capability such as 8.6, found '{}'", text));
+  }
+  return {static_cast<int>(parse_count(parts[0])), static_cast<int>(parse_count(parts[1]))};
 }
 
 }  // namespace vramplan

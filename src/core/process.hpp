@@ -39,11 +39,21 @@ struct Overrides {
   std::optional<Bytes> heap_granularity;
 };
 
+struct ComputeCapability {
+  int major = 0;
+  int minor = 0;
+
+  static ComputeCapability parse(std::string_view text);
+  [[nodiscard]] std::string text() const { return std::to_string(major) + "." + std::to_string(minor); }
+  auto operator<=>(const ComputeCapability&) const = default;
+};
+
 // What a model may ask about a card.
 struct CardFacts {
   Count sms = 0;
   Count resident_threads = 0;
   Bytes memory = 0;
+  ComputeCapability compute_capability;
 
   bool operator==(const CardFacts&) const = default;
 };

@@ -27,14 +27,6 @@ bool is_size(Property property) {
   }
 }
 
-ComputeCapability ComputeCapability::parse(std::string_view text) {
-  const std::vector<std::string_view> parts = split(text, '.');
-  if (parts.size() != 2 || parts[0].size() > 2 || parts[1].size() != 1) {
-    throw InputError(fmt::format("expected a compute capability such as 8.6, found '{}'", text));
-  }
-  return {static_cast<int>(parse_count(parts[0])), static_cast<int>(parse_count(parts[1]))};
-}
-
 Bytes Profile::idle_local_memory() const {
   return local_memory(kDefaultStack, (*this)[Property::stack_extra], (*this)[Property::local_threads],
                       (*this)[Property::page]);

@@ -94,15 +94,6 @@ bool is_size(Property property);
 enum class System { gnu_linux, windows };
 inline constexpr Words<System, 2> kSystems{"operating system", {"linux", "windows"}};
 
-struct ComputeCapability {
-  int major = 0;
-  int minor = 0;
-
-  static ComputeCapability parse(std::string_view text);
-  [[nodiscard]] std::string text() const { return std::to_string(major) + "." + std::to_string(minor); }
-  auto operator<=>(const ComputeCapability&) const = default;
-};
-
 // One kind of card. A figure may be missing until `learn::complete` has inferred it.
 struct Profile {
   std::string name;
@@ -121,7 +112,7 @@ struct Profile {
 
   [[nodiscard]] Count resident_threads() const { return (*this)[Property::sms] * (*this)[Property::threads_per_sm]; }
   [[nodiscard]] CardFacts facts() const {
-    return {(*this)[Property::sms], resident_threads(), (*this)[Property::capacity]};
+    return {(*this)[Property::sms], resident_threads(), (*this)[Property::capacity], compute_capability};
   }
   [[nodiscard]] Bytes idle_local_memory() const;
   [[nodiscard]] Bytes system_reserve() const {

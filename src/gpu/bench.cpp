@@ -58,7 +58,7 @@ void Bench::record(const Message& message) {
       cuda_version_ = static_cast<int>(message.value);
       break;
     case Identity::uuid: uuid_ = text; break;
-    case Identity::compute_capability: card_.compute_capability = device::ComputeCapability::parse(text); break;
+    case Identity::compute_capability: card_.compute_capability = ComputeCapability::parse(text); break;
   }
 }
 
@@ -75,7 +75,7 @@ result::Measurement Bench::measure(const Process& process) {
   const EventDigest digest = digest_of(process);
   result::Measurement measured{
       .taken_at = utc_now("{:%FT%TZ}"),
-      .card = {card_.product(), card_.compute_capability.text(), driver_version(), cuda_version_, facts()},
+      .card = {card_.product(), driver_version(), cuda_version_, facts()},
       .events = digest.events(),
       .events_hash = digest.hash(),
       .baseline = baseline_,

@@ -20,7 +20,7 @@ struct Builder {
   std::map<std::pair<std::string, std::string>, const Label*> labels;
   std::vector<bool> allocated;  // for each variable, whether anything allocates it
   std::set<std::size_t> launched;
-  std::vector<BlockName> freed;  // checked once all allocations are known
+  std::vector<BlockName> used;  // by `free` or `alias`; checked once all allocations are known
 
   // A scalar is parsed, and a YAML list becomes a list.
   Expression expression(const yaml::Node& node);
@@ -41,6 +41,7 @@ void read_parameters(Builder& builder, const yaml::Node& section);
 void read_kernels(Builder& builder, const yaml::Node& section);
 AllocStep read_buffers(Builder& builder, const yaml::Node& section);
 FreeStep read_frees(Builder& builder, const yaml::Node& names);
+AliasStep read_aliases(Builder& builder, const yaml::Node& section);
 Steps read_steps(Builder& builder, const yaml::Node& list);
 
 // Refuses routines that call themselves, or that are too deep or too large once written out.

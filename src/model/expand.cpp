@@ -7,22 +7,11 @@
 
 #include "core/id_pool.hpp"
 #include "model/evaluate.hpp"
+#include "model/live_names.hpp"
 #include "model/parameters.hpp"
 
 namespace vramplan::model {
 namespace {
-
-struct LiveBlock {
-  BlockId id{};
-  int gpu = 0;
-};
-
-// A name's indices. Unused places hold the least value, so that `act[1]` sorts just before `act[1, 0]`.
-using Indices = std::array<std::int64_t, kMostIndices>;
-constexpr std::int64_t kNoIndex = std::numeric_limits<std::int64_t>::min();
-
-// The live blocks under one name.
-using Variable = std::map<Indices, std::vector<LiveBlock>>;
 
 class Expander {
  public:
@@ -31,7 +20,7 @@ class Expander {
         model_(*setup.model),
         sink_(sink),
         scopes_(setup.scopes),
-        variables_(model_.variables.size()),
+        names_(model_.variables.size()),
         gpu_(setup.home) {}
 
   Count run() {
@@ -114,15 +103,27 @@ class Expander {
     }
   }
 
-  [[nodiscard]] Indices indices_of(const BlockName& name) const {
-    Indices indices;
-    indices.fill(kNoIndex);
-    for (std::size_t at = 0; at < name.indices.size(); ++at) indices.at(at) = name.indices[at].whole(scope());
-    return indices;
+  [[nodiscard]] LiveName evaluated(const BlockName& name) const {
+    LiveName live{name.variable, name.indices.size()};
+    for (std::size_t at = 0; at < live.given; ++at) live.indices.at(at) = name.indices[at].whole(scope());
+    return live;
+  }
+
+  [[nodiscard]] InputError not_allocated(const BlockName& name) const {
+    const LiveName live = evaluated(name);
+    const std::string indices = fmt::format("[{}]", fmt::join(std::span(live.indices).first(live.given), ", "));
+    return {name.position, fmt::format("{}: '{}{}' is not allocated at this point", place_.describe(),
+                                       model_.variables[name.variable], live.given > 0 ? indices : "")};
+  }
+
+  void move_to(const BlockName& name) {
+    place_.line = name.position.line;
+    place_.action = name.action;
   }
 
   LiveBlock allocate(Allocate block) {
     block.id = ids_.take();
+ entry_for(other_names_, block.id) = 0;
     check_live(0);
     emit(block, gpu_);
     return {block.id, gpu_};
@@ -134,7 +135,13 @@ class Expander {
         fmt::format("more than the limit of {} blocks would be live at once", with_commas(kMostLiveBlocks)));
   }
 
+  // One of the block's names ends. It is freed with the last.
   void give_up(LiveBlock block, bool replaced) {
+    if (Count& others = other_names_[index_of(block.id)]; others > 0) {
+      --others;
+      --aliases_;
+      return;
+    }
     emit(Free{block.id, replaced}, block.gpu);
     ids_.give_back(block.id);
   }
@@ -143,13 +150,12 @@ class Expander {
     Allocate block = evaluate_buffer(buffer, scope(), shape_);
     const Count wanted = buffer.count ? buffer.count->count(scope()) : 1;
     const auto copies = static_cast<std::size_t>(block.bytes == 0 ? 0 : wanted);
-    std::vector<LiveBlock>& live = variables_[buffer.name.variable][indices_of(buffer.name)];
+    LiveBlocks& live = names_.entry(evaluated(buffer.name));
     const std::size_t old = buffer.keep && buffer.keep->holds(scope()) ? 0 : live.size();
     block.piles_up = old < live.size();
     check_live(static_cast<Count>(copies) - static_cast<Count>(old));
     open(block.stream);
-    place_.line = buffer.name.position.line;
-    place_.action = buffer.name.action;
+    move_to(buffer.name);
     for (std::size_t copy = 0; copy < copies && running_; ++copy) {
       if (copy < old) {
         give_up(std::exchange(live[copy], allocate(block)), true);
@@ -169,23 +175,25 @@ class Expander {
 
   void run(const FreeStep& step, const Step& /*whole*/) {
     for (const BlockName& name : step.names) {
-      place_.line = name.position.line;
-      place_.action = name.action;
-      Variable& variable = variables_[name.variable];
-      const Indices prefix = indices_of(name);
-      const auto given = std::ssize(name.indices);
-      const auto first = variable.lower_bound(prefix);
-      auto last = first;
-      for (; last != variable.end() && std::equal(prefix.begin(), prefix.begin() + given, last->first.begin());
-           ++last) {
-        for (const LiveBlock block : last->second) give_up(block, false);
+      move_to(name);
+      blocks_.clear();
+      if (!names_.remove(evaluated(name), blocks_)) throw not_allocated(name);
+      for (const LiveBlock block : blocks_) give_up(block, false);
+    }
+  }
+
+  void run(const AliasStep& step, const Step& /*whole*/) {
+    for (const auto& [name, sources] : step.aliases) {
+      move_to(name);
+      blocks_.clear();
+      for (const BlockName& source : sources) {
+        if (!names_.collect(evaluated(source), blocks_)) throw not_allocated(source);
       }
-      if (first == last) {
-        const std::string indices = fmt::format("[{}]", fmt::join(prefix.begin(), prefix.begin() + given, ", "));
-        throw InputError(name.position, fmt::format("{}: '{}{}' is not allocated at this point", place_.describe(),
-                                                    model_.variables[name.variable], given > 0 ? indices : ""));
-      }
-      variable.erase(first, last);
+      check_live(aliases_ + std::ssize(blocks_));
+      aliases_ += std::ssize(blocks_);
+      for (const LiveBlock block : blocks_) ++other_names_[index_of(block.id)];
+      names_.entry(evaluated(name)).swap(blocks_);
+      for (const LiveBlock block : blocks_) give_up(block, false);
     }
   }
 
@@ -284,7 +292,10 @@ class Expander {
   const EventSink& sink_;
   std::vector<expr::Scope> scopes_;
   std::vector<std::optional<expr::Value>> hidden_;
-  std::vector<Variable> variables_;
+  LiveNames names_;
+  std::vector<Count> other_names_;  // for each live block, how many it has beyond the first
+  Count aliases_ = 0;  // the sum of those
+  LiveBlocks blocks_;  // scratch, for one step
   std::map<int, int> streams_;  // how many have been created, on each GPU that has a context
   IdPool<BlockId> ids_;
   Place place_;

@@ -14,6 +14,7 @@ namespace vramplan::model {
 namespace {
 
 constexpr Bytes kLargestGranularity = kGiB;
+constexpr Count kMostHandles = 1024;
 
 std::vector<int> visible_gpus(const Settings& env, std::size_t installed) {
   std::vector<int> visible(installed);
@@ -51,6 +52,16 @@ std::optional<Bytes> granularity_of(const MaybeExpression& figure, const expr::S
   if (size < 1 || size > kLargestGranularity)
     throw InputError(figure->position(), "a granularity must be from 1 B to 1 GiB");
   return size;
+}
+
+std::vector<Library> handles_of(const Context& context, const expr::Scope& scope) {
+  std::vector<Library> handles;
+  for (const auto& [library, count] : context.libraries) {
+    const Count wanted = count ? count->count(scope) : 1;
+    if (wanted > kMostHandles) throw LimitError(count->position(), fmt::format("a library is limited to {} handles", with_commas(kMostHandles)));
+    handles.insert(handles.end(), static_cast<std::size_t>(wanted), library);
+  }
+  return handles;
 }
 
 // A request on one node, from which each rank's process is made.
@@ -114,7 +125,7 @@ class Binding {
     const Granularity& granularity = model_.granularity;
     const MaybeExpression& overhead = model_.context.overhead;
     return {allocator(own),
-            model_.context.libraries,
+            handles_of(model_.context, own),
             {overhead ? std::optional(overhead->size(own)) : std::nullopt, granularity_of(granularity.alignment, own),
              granularity_of(granularity.page, own), granularity_of(granularity.heap, own)},
             model_.labels.size(),

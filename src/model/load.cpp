@@ -31,14 +31,24 @@ void read_allocator(Builder& builder, const yaml::Node& section) {
   }
 }
 
+std::vector<Handles> read_libraries(Builder& builder, const yaml::Node& section) {
+  std::vector<Handles> libraries;
+  if (!section.is_map()) {
+    for (const yaml::Node* library : section.one_or_many()) libraries.push_back({library->word(kLibraries)});
+    return libraries;
+  }
+  for (const yaml::Entry& entry : section.entries()) {
+    libraries.push_back({located(entry.position, [&] { return kLibraries.parse(entry.key); }), builder.expression(*entry.value)});
+  }
+  return libraries;
+}
+
 void read_context(Builder& builder, const yaml::Node& section) {
   section.allow_keys("`context`", {"stack", "heap", "streams", "libraries", "overhead"});
   Context& context = builder.model.context;
   context = {builder.optional(section, "stack"), builder.optional(section, "heap"),
              builder.optional(section, "streams"), builder.optional(section, "overhead")};
-  if (const yaml::Node* libraries = section.find("libraries")) {
-    for (const yaml::Node* library : libraries->one_or_many()) context.libraries.push_back(library->word(kLibraries));
-  }
+  if (const yaml::Node* libraries = section.find("libraries")) context.libraries = read_libraries(builder, *libraries);
 }
 
 void read_granularity(Builder& builder, const yaml::Node& section) {
@@ -73,15 +83,15 @@ void read_timeline(Builder& builder, const yaml::Node& root) {
   }
 }
 
-void check_frees(const Builder& builder) {
-  for (const BlockName& name : builder.freed) {
+void check_used_names(const Builder& builder) {
+  for (const BlockName& name : builder.used) {
     if (builder.allocated[name.variable]) continue;
     Names known;
     for (const auto& [other, variable] : builder.variables) {
       if (builder.allocated[variable]) known.push_back(other);
     }
     const std::string& text = builder.model.variables[name.variable];
-    throw InputError(name.position, fmt::format("cannot free '{}': nothing allocates it", text), suggest(text, known));
+    throw InputError(name.position, fmt::format("cannot {} '{}': nothing allocates it", name.action, text), suggest(text, known));
   }
 }
 
@@ -121,7 +131,7 @@ ModelPtr load(const SourcePtr& source, const TraceReader& read_trace) {
   const yaml::Node* context = root.find("context");
   if (model->steps.empty() && (context == nullptr || context->entries().empty())) throw empty_model(root.position);
   check_names(*model, model->symbols);
-  check_frees(builder);
+  check_used_names(builder);
   check_routines(*model);
   return model;
 }

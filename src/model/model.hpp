@@ -106,6 +106,13 @@ struct AllocStep {
 struct FreeStep {
   std::vector<BlockName> names;
 };
+struct Alias {
+  BlockName name;
+  std::vector<BlockName> sources;
+};
+struct AliasStep {
+  std::vector<Alias> aliases;
+};
 struct LaunchStep {
   std::size_t kernel = 0;
 };
@@ -137,7 +144,7 @@ struct TraceStep {
 };
 
 struct Step {
-  std::variant<AllocStep, FreeStep, LaunchStep, RepeatStep, PhaseStep, CallStep, SyncStep, TraceStep> work;
+  std::variant<AllocStep, FreeStep, AliasStep, LaunchStep, RepeatStep, PhaseStep, CallStep, SyncStep, TraceStep> work;
   Placement placement;
   Position position;
   std::string action;
@@ -154,12 +161,17 @@ struct AllocatorSetting {
   MaybeExpression value;
 };
 
+struct Handles {
+  Library library = Library::cublas;
+  MaybeExpression count;  // none: one
+};
+
 struct Context {
   MaybeExpression stack;
   MaybeExpression heap;
   MaybeExpression streams;
   MaybeExpression overhead;
-  std::vector<Library> libraries;
+  std::vector<Handles> libraries;
 };
 
 struct Granularity {

@@ -11,8 +11,8 @@ namespace {
 
 using expr::Value;
 
-constexpr std::array<std::string_view, 5> kBuiltIns = {"rank", "gpus", "device.sms", "device.resident_threads",
-                                                       "device.memory"};
+constexpr std::array<std::string_view, 6> kBuiltIns = {"rank", "gpus", "device.sms", "device.resident_threads",
+                                                       "device.memory", "device.compute_capability"};
 
 // The value of each symbol that is a choice, a data type, a unit or a truth value.
 expr::Scope constants_of(const Model& model, const expr::Symbols& symbols) {
@@ -55,15 +55,28 @@ void check_value(const Parameter& parameter, const Expression& definition, const
       refuse("above its maximum of " + parameter.max->value(scope).text());
     }
   });
-  Names spellings;
   for (const Choice& choice : parameter.choices) {
     if (choice.value == value) return;
-    spellings.push_back(choice.spelling);
   }
-  if (!spellings.empty()) refuse("which is not one of: " + join(spellings, ", "));
+  if (!parameter.choices.empty()) refuse("which is not one of: " + join(spellings_of(parameter), ", "));
+}
+
+// A word that is no choice and no name would otherwise be reported as a mistake in an expression.
+void refuse_other_word(const Parameter& parameter, const Setting& setting, const expr::Symbols& symbols) {
+  const std::string& text = setting.value;
+  const bool is_word = text.starts_with('{') || (expr::is_identifier(text) && !symbols.find(text) && !expr::constant(text));
+  const Names choices = spellings_of(parameter);
+  if (choices.empty() || !is_word || std::count(choices.begin(), choices.end(), text) > 0) return;
+  throw InputError(setting.value_position, fmt::format("{} is {}, which is not one of: {}", parameter.name, text, join(choices, ", ")), parameter.doc);
 }
 
 }  // namespace
+
+Names spellings_of(const Parameter& parameter) {
+  Names spellings;
+  for (const Choice& choice : parameter.choices) spellings.push_back(choice.spelling);
+  return spellings;
+}
 
 bool is_built_in(std::string_view name) {
   return std::find(kBuiltIns.begin(), kBuiltIns.end(), name) != kBuiltIns.end();
@@ -106,6 +119,7 @@ Parameters::Parameters(ModelPtr model, const Settings& overrides)
   for (const Setting& setting : overrides) find_parameter(*model_, setting.key, setting.key_position);
   for (const Parameter& parameter : model_->parameters) {
     if (const Setting* setting = find_setting(overrides, parameter.name)) {
+      refuse_other_word(parameter, *setting, symbols_);
       values_.push_back(parse_value(parameter, setting->value, setting->value_position, symbols_));
     } else if (parameter.value) {
       values_.push_back(*parameter.value);
@@ -160,8 +174,8 @@ void Parameters::order_by_dependency() {
 expr::Scope Parameters::built_ins(const Surroundings& surroundings) const {
   expr::Scope scope = constants_;
   const CardFacts& card = surroundings.card;
-  const std::array<std::int64_t, kBuiltIns.size()> facts = {surroundings.rank, surroundings.gpus, card.sms,
-                                                            card.resident_threads, card.memory};
+  const Number capability = Number(card.compute_capability.major * 10 + card.compute_capability.minor) / Number(10);
+  const std::array<Number, kBuiltIns.size()> facts = {Number(surroundings.rank), Number(surroundings.gpus), Number(card.sms), Number(card.resident_threads), Number(card.memory), capability};
   for (std::size_t index = 0; index < facts.size(); ++index) {
     if (const std::optional<expr::Symbol> symbol = symbols_.find(kBuiltIns.at(index)))
       scope[*symbol] = Value(facts.at(index));

@@ -20,6 +20,9 @@ struct Surroundings {
 
 bool is_built_in(std::string_view name);
 
+// Its choices, as they are written.
+Names spellings_of(const Parameter& parameter);
+
 // One of the parameter's choices, however it is spelled, or else an expression.
 Expression parse_value(const Parameter& parameter, std::string_view text, const Position& position,
                        expr::Symbols& symbols);

@@ -46,6 +46,15 @@ BlockName read_block_name(Builder& builder, std::string_view verb, std::string_v
   return name;
 }
 
+std::vector<BlockName> read_live_names(Builder& builder, std::string_view verb, const yaml::Node& list) {
+  std::vector<BlockName> names;
+  for (const yaml::Node* name : list.one_or_many()) {
+    names.push_back(read_block_name(builder, verb, name->text(), name->position));
+    builder.used.push_back({.variable = names.back().variable, .position = name->position, .action = std::string(verb)});
+  }
+  return names;
+}
+
 void check_sizing(const Buffer& buffer) {
   const Position& position = buffer.name.position;
   if (buffer.size && buffer.shape) throw InputError(position, "give `size` or `shape`, not both");
@@ -96,11 +105,13 @@ AllocStep read_buffers(Builder& builder, const yaml::Node& section) {
   return step;
 }
 
-FreeStep read_frees(Builder& builder, const yaml::Node& names) {
-  FreeStep step;
-  for (const yaml::Node* name : names.one_or_many()) {
-    step.names.push_back(read_block_name(builder, "free", name->text(), name->position));
-    builder.freed.push_back({.variable = step.names.back().variable, .position = name->position});
+FreeStep read_frees(Builder& builder, const yaml::Node& names) { return {read_live_names(builder, "free", names)}; }
+
+AliasStep read_aliases(Builder& builder, const yaml::Node& section) {
+  AliasStep step;
+  for (const yaml::Entry& entry : section.entries()) {
+    step.aliases.push_back({read_block_name(builder, "alias", entry.key, entry.position), read_live_names(builder, "alias", *entry.value)});
+    builder.allocated[step.aliases.back().name.variable] = true;
   }
   return step;
 }

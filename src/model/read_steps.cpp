@@ -9,9 +9,9 @@
 namespace vramplan::model {
 namespace {
 
-enum class Verb { alloc, free, launch, repeat, phase, call, sync, release, trace };
-constexpr Words<Verb, 9> kVerbs{"step",
-                                {"alloc", "free", "launch", "repeat", "phase", "call", "sync", "release", "trace"}};
+enum class Verb { alloc, free, alias, launch, repeat, phase, call, sync, release, trace };
+constexpr Words<Verb, 10> kVerbs{"step",
+                                {"alloc", "free", "alias", "launch", "repeat", "phase", "call", "sync", "release", "trace"}};
 
 Names keys_beside(Verb verb) {
   Names keys = {std::string(kVerbs[verb]), "when", "gpu", "layer"};
@@ -88,6 +88,7 @@ Step read_step(Builder& builder, const yaml::Node& node) {
   switch (verb) {
     case Verb::alloc: step.work = read_buffers(builder, value); break;
     case Verb::free: step.work = read_frees(builder, value); break;
+    case Verb::alias: step.work = read_aliases(builder, value); break;
     case Verb::launch:
       step.work = LaunchStep{*builder.launched.insert(look_up(builder.kernels, "kernel", value)).first};
       break;

@@ -21,8 +21,7 @@ std::pair<Range, std::string> candidates(const Scenario& scenario, const Axis& a
     return {Range::between(Number(1), Number(most)), maximize ? "the most that are tried" : "the fewest there can be"};
   }
   const auto [request, parameter] = scenario.find_parameter(axis.name, axis.position);
-  Names choices;
-  for (const model::Choice& choice : parameter.choices) choices.push_back(choice.spelling);
+  const Names choices = model::spellings_of(parameter);
   if (!choices.empty()) return {Range::of(choices), "the end of its choices"};
   const auto [least, most] = model::parameter_bounds(request, parameter, scenario.node.facts());
   if (parameter.value && parameter.value->mentions().empty()) {

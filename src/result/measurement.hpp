@@ -17,7 +17,6 @@ struct Sample {
 
 struct MeasuredCard {
   std::string product;
-  std::string compute_capability;
   std::string driver;
   int cuda_version = 0;  // 13000 is CUDA 13.0
   CardFacts facts;

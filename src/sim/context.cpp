@@ -84,7 +84,11 @@ MaybeFailure Context::load_libraries() {
   row.arithmetic = join(terms, " + ");
   if (MaybeFailure failure = charge(Part::libraries, {row, row.bytes, row.bytes})) return failure;
   if (process_.overrides.overhead) return std::nullopt;
-  const alloc::Overhead& own = recipe_.overhead;
+  alloc::Overhead own = recipe_.overhead;
+  if (recipe_.cublas_workspace && std::count(process_.libraries.begin(), process_.libraries.end(), Library::cublas) == 1) {
+    own.usual -= cost_of(Library::cublas).further_handle;
+    own.source = "measured on an H100 after a forward pass";
+  }
   const result::Row framework{fmt::format("{} runtime", recipe_.title),
                               "framework",
                               own.usual,

@@ -1,0 +1,52 @@
+#pragma once
+
+#include <limits>
+#include <map>
+
+#include "model/model.hpp"
+
+namespace vramplan::model {
+
+struct LiveBlock {
+  BlockId id{};
+  int gpu = 0;
+};
+using LiveBlocks = std::vector<LiveBlock>;
+
+// A name with its indices evaluated. Unused places hold the least value, so `act[1]` sorts just before `act[1, 0]`.
+struct LiveName {
+  using Indices = std::array<std::int64_t, kMostIndices>;
+  static constexpr std::int64_t kNoIndex = std::numeric_limits<std::int64_t>::min();
+
+  std::size_t variable = 0;
+  std::size_t given = 0;
+  Indices indices{kNoIndex, kNoIndex, kNoIndex, kNoIndex};
+};
+
+// The blocks that each name stands for at this point of a run.
+class LiveNames {
+ public:
+  explicit LiveNames(std::size_t variables) : variables_(variables) {}
+
+  // Makes the name live, if it was not.
+  LiveBlocks& entry(const LiveName& name);
+
+  // Appends the blocks of the name, and of every name that adds indices to it. False if none of them is live.
+  bool collect(const LiveName& name, LiveBlocks& blocks) { return visit(name, blocks, false); }
+  // The same, and those names end.
+  bool remove(const LiveName& name, LiveBlocks& blocks) { return visit(name, blocks, true); }
+
+ private:
+  // Most names have no indices, and are kept out of the map so that they cost no allocation.
+  struct Variable {
+    bool bare_is_live = false;
+    LiveBlocks bare;
+    std::map<LiveName::Indices, LiveBlocks> indexed;
+  };
+
+  bool visit(const LiveName& name, LiveBlocks& blocks, bool removing);
+
+  std::vector<Variable> variables_;
+};
+
+}  // namespace vramplan::model

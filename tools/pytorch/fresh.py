@@ -1,0 +1,40 @@
+"""Runs PyTorch code in a process of its own, so that each run starts with an empty card."""
+
+import multiprocessing
+from collections.abc import Callable
+from pathlib import Path
+
+import torch
+
+FIGURES = ["max_allocated", "max_reserved", "used"]
+
+
+def parse_settings(text: str) -> dict[str, str]:
+    return dict(pair.split("=") for pair in text.split(","))
+
+
+def measure(work: Callable[[], object], snapshot: Path | None = None) -> list[int] | None:
+    """The FIGURES in bytes, or None if memory ran out. `used` is total - free at the end."""
+    context = multiprocessing.get_context("fork")  # the imports take longer than most runs
+    receiver, sender = context.Pipe(duplex=False)
+
+    def child() -> None:
+        if snapshot:
+            torch.cuda.memory._record_memory_history(stacks="python", context="alloc")
+        try:
+            work()
+        except torch.OutOfMemoryError:
+            sender.send(None)
+            return
+        torch.cuda.synchronize()
+        free, total = torch.cuda.mem_get_info()
+        if snapshot:
+            torch.cuda.memory._dump_snapshot(str(snapshot))
+        sender.send([torch.cuda.max_memory_allocated(), torch.cuda.max_memory_reserved(), total - free])
+
+    process = context.Process(target=child)
+    process.start()
+    sender.close()
+    figures: list[int] | None = receiver.recv()
+    process.join()
+    return figures
