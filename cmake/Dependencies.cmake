@@ -45,3 +45,14 @@ if(NOT VRAMPLAN_CUDA_INCLUDE)
 endif()
 add_library(vramplan_cuda_headers INTERFACE)
 target_include_directories(vramplan_cuda_headers SYSTEM INTERFACE ${VRAMPLAN_CUDA_INCLUDE})
+
+# CUPTI's headers are needed only for the library that `record` injects.
+find_path(VRAMPLAN_CUPTI_INCLUDE cupti.h
+  HINTS "${VRAMPLAN_CUDA_INCLUDE}" "${VRAMPLAN_CUDA_INCLUDE}/../extras/CUPTI/include")
+if(VRAMPLAN_RECORD AND VRAMPLAN_CUPTI_INCLUDE)
+  add_library(vramplan_cupti_headers INTERFACE)
+  target_include_directories(vramplan_cupti_headers SYSTEM INTERFACE ${VRAMPLAN_CUPTI_INCLUDE})
+  target_link_libraries(vramplan_cupti_headers INTERFACE vramplan_cuda_headers)
+elseif(VRAMPLAN_RECORD)
+  message(WARNING "No cupti.h, so `vramplan record` will not work. Install CUPTI, which comes with the CUDA Toolkit.")
+endif()

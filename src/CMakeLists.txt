@@ -18,13 +18,21 @@ vramplan_folder(cli USES model sim plan learn check gpu report NEEDS CLI11::CLI1
 set_source_files_properties(cli/command_line.cpp PROPERTIES
   SKIP_UNITY_BUILD_INCLUSION ON COMPILE_DEFINITIONS VRAMPLAN_VERSION="${PROJECT_VERSION}")
 
+file(RELATIVE_PATH recorder_folder "/${CMAKE_INSTALL_BINDIR}" "/${VRAMPLAN_RECORDER_DESTINATION}")
+target_compile_definitions(vramplan_gpu PRIVATE VRAMPLAN_RECORDER_FOLDER="${recorder_folder}")
+
 vramplan_embed(vramplan_core
   "${PROJECT_SOURCE_DIR}/configs/cards/*.csv"
   "${PROJECT_SOURCE_DIR}/configs/devices/*.yaml"
   "${PROJECT_SOURCE_DIR}/configs/nodes/*.yaml"
+  "${PROJECT_SOURCE_DIR}/configs/params/*.json"
   "${PROJECT_SOURCE_DIR}/models/*.yaml")
 
 add_executable(vramplan main.cpp)
 target_link_libraries(vramplan PRIVATE vramplan_cli)
 target_link_options(vramplan PRIVATE -Wl,--gc-sections $<$<BOOL:${VRAMPLAN_STATIC}>:-static-libstdc++ -static-libgcc>)
 set_target_properties(vramplan PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
+
+if(TARGET vramplan_cupti_headers)
+  add_subdirectory(gpu/recorder)
+endif()

@@ -13,7 +13,7 @@ enum class Exit { yes = 0, no = 1, bad_input = 2, no_gpu = 3 };
 
 // A flag, or an operand, that a command takes.
 struct Option {
-  enum class Kind { toggle, one, many, operand, operands };
+  enum class Kind { toggle, one, many, operand, operands, program };  // a program is all that follows `--`
 
   std::string name;  // without dashes; also its key in a --config file
   Kind kind = Kind::one;
@@ -65,6 +65,8 @@ Command place_command();
 Command measure_command();
 Command compare_command();
 Command calibrate_command();
+Command record_command();
+Command learn_command();
 Command replay_command();
 Command explain_command();
 Command import_command();

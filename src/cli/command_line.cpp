@@ -8,7 +8,8 @@ namespace vramplan::cli {
 namespace {
 
 bool is_operand(const Option& option) {
-  return option.kind == Option::Kind::operand || option.kind == Option::Kind::operands;
+  return option.kind == Option::Kind::operand || option.kind == Option::Kind::operands ||
+         option.kind == Option::Kind::program;
 }
 
 std::string spelling(const Option& option) { return is_operand(option) ? option.value_name : "--" + option.name; }
@@ -22,7 +23,7 @@ void declare(CLI::App& app, const Option& option) {
   CLI::Option* added =
       app.add_option(names, CLI::callback_t(), option.help)->type_name(is_operand(option) ? "" : option.value_name);
   if (option.kind == Option::Kind::many) added->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
-  if (option.kind == Option::Kind::operands)
+  if (option.kind == Option::Kind::operands || option.kind == Option::Kind::program)
     added->expected(0, CLI::detail::expected_max_vector_size)->allow_extra_args();
 }
 
@@ -38,6 +39,14 @@ void refuse_extras(const CLI::App& app, const Command& command) {
     throw InputError("unexpected argument '" + extra + "'", "see `vramplan " + command.name + " --help`");
   const std::string flag = extra.substr(0, extra.find('='));
   throw InputError(command.name + " has no option " + flag, suggest(flag, flags));
+}
+
+// Where the words of a program start, counting its `--`; or `argc`. CLI11 would take its flags and brackets apart.
+int program_start(const std::vector<Command>& commands, int argc, const char* const* argv) {
+  const bool takes_one = argc > 1 && std::any_of(commands.begin(), commands.end(), [&](const Command& command) {
+                           return command.name == argv[1] && command.options.front().kind == Option::Kind::program;
+                         });
+  return takes_one ? static_cast<int>(std::find(argv, argv + argc, std::string_view("--")) - argv) : argc;
 }
 
 }  // namespace
@@ -57,8 +66,9 @@ std::optional<Invocation> parse_command_line(const std::vector<Command>& command
   }
   app.footer("Example:\n  vramplan " + commands.front().example +
              "\n\nExit codes: 0 fits or agrees, 1 does not, 2 bad input, 3 no usable GPU.");
+  const int own_words = program_start(commands, argc, argv);
   try {
-    app.parse(argc, argv);
+    app.parse(own_words, argv);
   } catch (const CLI::Success& request) {
     app.exit(request);
     return std::nullopt;
@@ -78,6 +88,8 @@ std::optional<Invocation> parse_command_line(const std::vector<Command>& command
         invocation.arguments.given[option.name].push_back({text, flag_position(spelling(option), text)});
       }
     }
+    for (int word = own_words + 1; word < argc; ++word)
+      invocation.arguments.given[command.options.front().name].push_back({argv[word], {}});
     return invocation;
   }
   throw InputError("a command is needed", suggest("", names) + "; see --help");

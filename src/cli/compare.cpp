@@ -2,15 +2,15 @@
 
 #include <fmt/format.h>
 
+#include "check/compare_recording.hpp"
 #include "check/compare_trace.hpp"
 #include "check/measurement_file.hpp"
 #include "cli/bench_options.hpp"
 #include "cli/inputs.hpp"
 #include "cli/model_options.hpp"
 #include "cli/node_options.hpp"
+#include "cli/recordings.hpp"
 #include "core/files.hpp"
-#include "device/catalogue.hpp"
-#include "learn/overheads.hpp"
 #include "plan/scenario.hpp"
 #include "read/trace_csv.hpp"
 #include "sim/follow.hpp"
@@ -19,16 +19,8 @@ namespace vramplan::cli {
 namespace {
 
 // Only the card's name and size come from the measurement. Its overheads are what is being checked.
-device::ProfilePtr catalogue_card(const result::MeasuredCard& measured) {
-  device::ProfilePtr nearest;
-  const auto distance = [&](const device::ProfilePtr& card) {
-    return std::abs(card->facts().memory - measured.facts.memory);
-  };
-  for (const device::Profile& named : device::cards_named(measured.product)) {
-    const device::ProfilePtr card = learn::complete(named);
-    if (card->facts().sms == measured.facts.sms && (!nearest || distance(card) < distance(nearest))) nearest = card;
-  }
-  if (nearest) return nearest;
+device::ProfilePtr measured_card(const result::MeasuredCard& measured) {
+  if (device::ProfilePtr card = catalogue_card(measured.product, measured.facts)) return card;
   throw InputError(fmt::format("the catalogue has no '{}' with {} SMs", measured.product, measured.facts.sms),
                    "run `vramplan calibrate -o card.yaml` on that machine, and pass --device card.yaml");
 }
@@ -53,7 +45,7 @@ result::Comparison compare_file(const model::Request& given, const SourcePtr& fi
   check::require_same_events(measured, digest_of(process), parameter_texts(request, facts));
   process.libraries.clear();
   process.overrides.overhead.reset();
-  if (!card) card = catalogue_card(measured.card);
+  if (!card) card = measured_card(measured.card);
 
   std::vector<Count> sampled;
   for (const result::Sample& sample : measured.samples) sampled.push_back(sample.event);
@@ -68,7 +60,7 @@ result::Comparison compare_file(const model::Request& given, const SourcePtr& fi
 
 result::Comparison compare_trace(const model::Request& request, const SourcePtr& file, device::ProfilePtr card,
                                  const Allowance& tolerance) {
-  if (!card) card = learn::complete(device::find_card("h100-80gb"));
+  if (!card) card = usual_card();
   const plan::Scenario scenario{{request}, device::uniform_node(card, 1), {}};
   const Bytes reserved = scenario.predict(sim::Effort::peak).gpus[0].usage.peak_reserved;
   result::Comparison comparison =
@@ -77,6 +69,18 @@ result::Comparison compare_trace(const model::Request& request, const SourcePtr&
   comparison.file = file->name;
   comparison.device = card->name;
   return comparison;
+}
+
+result::Comparison compare_recording(const model::Request& request, const SourcePtr& file, device::ProfilePtr card,
+                                     const Allowance& tolerance) {
+  const read::Recording recording = read::read_recording(file);
+  device::Node node = recorded_node(recording);
+  if (card) {
+    node.name = card->name;
+    for (device::NodeGpu& gpu : node.gpus) gpu.card = card;
+  }
+  return check::compare_with_recording(plan::Scenario{{request}, node, {}}.predict(sim::Effort::peak), recording,
+                                       describe_peaks(recording), tolerance);
 }
 
 Exit run_compare(const Arguments& arguments) {
@@ -89,8 +93,8 @@ Exit run_compare(const Arguments& arguments) {
   for (const Argument& path : arguments.all("measurement")) {
     const SourcePtr file = read_source(path.text, read::kLargestTrace);
     const bool is_json = trim(file->text).empty() || trim(file->text).starts_with('{') || file->name.ends_with(".json");
-    comparisons.push_back(
-        located({file}, [&] { return (is_json ? compare_file : compare_trace)(request, file, card, tolerance); }));
+    const auto compare = is_json ? compare_file : read::is_recording(file->text) ? compare_recording : compare_trace;
+    comparisons.push_back(located({file}, [&] { return compare(request, file, card, tolerance); }));
   }
   write_report(arguments, report::of_comparisons(comparisons));
   return result::all_agree(comparisons) ? Exit::yes : Exit::no;
@@ -101,7 +105,8 @@ Exit run_compare(const Arguments& arguments) {
 Command compare_command() {
   const Options own = {
       model_operand(Option::Kind::operand),
-      {"measurement", Option::Kind::operands, "FILE", "What `measure` wrote, or a trace"},
+      {"measurement", Option::Kind::operands, "FILE",
+       "What `measure` or `record` wrote, a PyTorch snapshot, or a trace"},
       {"tolerance", Option::Kind::one, "SIZE|PERCENT", "The error allowed at the peak and at every step (default: 1%)"},
       {"device", Option::Kind::many, "NAME|FILE",
        "The card's profile (default: the catalogue's, for the measured card)"}};

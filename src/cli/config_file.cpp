@@ -50,7 +50,8 @@ void apply_config_file(Invocation& invocation, const std::vector<Command>& comma
   Names keys = {"version"};
   for (const Command& command : commands) {
     for (const Option& option : command.options) {
-      if (option.name != kConfigOption.name) keys.push_back(option.name);
+      if (option.name != kConfigOption.name && option.kind != Option::Kind::program && option.name != "run")
+        keys.push_back(option.name);
     }
   }
   root->check_version();

@@ -6,6 +6,7 @@
 #include <filesystem>
 
 #include "cli/output.hpp"
+#include "cli/recordings.hpp"
 #include "core/embedded.hpp"
 #include "core/files.hpp"
 #include "gpu/nvml.hpp"
@@ -15,7 +16,6 @@
 #include "read/recognise.hpp"
 #include "read/trace_csv.hpp"
 #include "yaml/reader.hpp"
-#include "yaml/writer.hpp"
 
 namespace vramplan::cli {
 namespace {
@@ -32,16 +32,8 @@ bool is_own_yaml(const Source& source) {
 
 Trace load_trace_file(const std::string& path) { return load_trace(read_source(path, read::kLargestTrace)); }
 
-// A model that does the trace, with the allocator that it was recorded with.
-model::ModelPtr model_of_trace(const Trace& trace) {
-  const AllocatorChoice allocator = trace.allocator.value_or(AllocatorChoice{});
-  std::vector<std::pair<std::string, std::string>> env;
-  for (const Setting& variable : allocator.env) env.emplace_back(variable.key, variable.value);
-  const std::string& path = trace.source->name;
-  const std::string text =
-      fmt::format("{{allocator: {}, env: {}, steps: [{}]}}", kAllocatorKinds[allocator.kind], yaml::flow_map(env),
-                  yaml::flow_map({{"trace", std::filesystem::path(path).filename().string()}}));
-  return model::load(make_source(path, text), [&](const std::string& /*path*/) { return trace; });
+void remark_on_file(const std::string& name, const Names& notes) {
+  for (const std::string& note : notes) remark("note", fmt::format("{}: {}", name, note));
 }
 
 }  // namespace
@@ -51,27 +43,45 @@ std::string stem_of(const std::string& path) { return std::filesystem::path(path
 SourcePtr find_source(const std::string& name, std::string_view folder, std::string_view kind) {
   if (is_file(name)) return read_source(name, yaml::kLargestFile);
   if (SourcePtr built_in = find_embedded(folder, name)) return built_in;
-  if (name.find('/') != std::string::npos || named_yaml(name) || name.ends_with(".json")) return read_source(name, yaml::kLargestFile);  // says why not
+  if (name.find('/') != std::string::npos || named_yaml(name) || name.ends_with(".json"))
+    return read_source(name, yaml::kLargestFile);  // says why not
   Names known;
   for (const EmbeddedFile& file : embedded_in(folder)) known.emplace_back(file.stem);
   throw InputError(fmt::format("no file or built-in {} is named '{}'", kind, name), suggest(name, known));
 }
 
 SourcePtr find_model_source(const std::string& name) {
-  return is_file(name) && !named_yaml(name) ? read_source(name, read::kLargestTrace) : find_source(name, "models", "model");
+  return is_file(name) && !named_yaml(name) ? read_source(name, read::kLargestTrace)
+                                            : find_source(name, "models", "model");
 }
 
-Trace load_trace(const SourcePtr& source) {
+Trace load_trace(const SourcePtr& source, std::optional<Count> gpu) {
   Names notes;
-  Trace trace = read::read_any_trace(source, notes);
-  for (const std::string& note : notes) remark("note", fmt::format("{}: {}", source->name, note));
+  Trace trace = read::read_any_trace(source, notes, gpu);
+  remark_on_file(source->name, notes);
   return trace;
+}
+
+read::Recording load_recording(const SourcePtr& source) {
+  read::Recording recording = read::read_recording(source);
+  if (recording.exit_status.value_or(0) != 0)
+    recording.notes.push_back(
+        fmt::format("the program ended with status {}, so it may have gone on to need more", *recording.exit_status));
+  remark_on_file(source->name, recording.notes);
+  return recording;
 }
 
 model::ModelPtr load_model(const SourcePtr& source) {
   if (is_own_yaml(*source)) return model::load(source, load_trace_file);
-  const read::Recognised found = read::is_trace_csv(source->text) ? read::ImportedTrace() : read::recognise(source);
-  if (std::holds_alternative<read::ImportedTrace>(found)) return model_of_trace(load_trace(source));
+  if (read::is_recording(source->text)) return model_of_recording(load_recording(source));
+  if (read::is_trace_csv(source->text)) return model_of_trace(load_trace(source));
+  read::Recognised found = read::recognise(source);
+  if (auto* imported = std::get_if<read::ImportedTrace>(&found)) {
+    Names notes;
+    const Trace trace = read::trace_of(std::move(*imported), source->name, notes);
+    remark_on_file(source->name, notes);
+    return model_of_trace(trace);
+  }
   if (const auto* log = std::get_if<read::CompilerLog>(&found)) {
     remark("note", "a compiler's log shows only what its kernels reserve, and none of the program's buffers");
     if (log->stack_unknown) remark("warning", "the compiler could not bound some kernel's stack, so it may need more");

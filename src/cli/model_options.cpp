@@ -46,7 +46,9 @@ Settings settings_from_file(const model::Model& model, const yaml::Node& file) {
   Names passed_over;
   for (const yaml::Entry& entry : file.entries()) {
     const bool wanted = model.declares(entry.key) && !entry.value->is_null();
-    if (wanted) settings.push_back({entry.key, value_text(model::find_parameter(model, entry.key, entry.position), *entry.value), entry.position, entry.value->position});
+    if (wanted)
+      settings.push_back({entry.key, value_text(model::find_parameter(model, entry.key, entry.position), *entry.value),
+                          entry.position, entry.value->position});
     (wanted ? taken : passed_over).push_back(entry.key);
   }
   const std::string& name = file.position.source->name;
@@ -72,12 +74,14 @@ Option model_operand(Option::Kind kind) {
 }
 
 Options model_options() {
-  return {{"set", Option::Kind::many, "K=V", "Set a parameter"},
-          {"params", Option::Kind::many, "FILE|NAME", "Take the parameters that the model declares from this YAML or JSON, or a built-in shape such as llama-3.1-8b"},
-          kAllocatorOption,
-          kEnvOption,
-          {"max-events", Option::Kind::one, "N", "Raise the limit of 100 million events"},
-          kConfigOption};
+  return {
+      {"set", Option::Kind::many, "K=V", "Set a parameter"},
+      {"params", Option::Kind::many, "FILE|NAME",
+       "Take the parameters that the model declares from this YAML or JSON, or a built-in shape such as llama-3.1-8b"},
+      kAllocatorOption,
+      kEnvOption,
+      {"max-events", Option::Kind::one, "N", "Raise the limit of 100 million events"},
+      kConfigOption};
 }
 
 Settings read_env(const Arguments& arguments) {
@@ -95,7 +99,9 @@ std::vector<model::Request> read_requests(const Arguments& arguments) {
   if (const Argument* layers = arguments.find("layers")) common.layers = layers->as(parse_layer_counts);
   if (const Argument* limit = arguments.find("max-events")) common.event_limit = limit->as(parse_count);
   std::vector<yaml::NodePtr> files;
-  for (const Argument& file : arguments.all("params")) files.push_back(file.as([](const std::string& name) { return yaml::parse(find_source(name, "configs/params", "set of parameters")); }));
+  for (const Argument& file : arguments.all("params"))
+    files.push_back(file.as(
+        [](const std::string& name) { return yaml::parse(find_source(name, "configs/params", "set of parameters")); }));
   const Settings sets = read_sets(arguments);
 
   std::vector<model::Request> requests;

@@ -47,6 +47,8 @@ std::vector<device::ProfilePtr> read_cards(const std::vector<Argument>& names) {
   return cards;
 }
 
+device::ProfilePtr usual_card() { return learn::complete(device::find_card("h100-80gb")); }
+
 device::ProfilePtr read_one_card(const Arguments& arguments) {
   const std::vector<device::ProfilePtr> cards = read_cards(arguments.all("device"));
   if (cards.size() > 1)

@@ -18,6 +18,9 @@ std::vector<device::ProfilePtr> read_cards(const std::vector<Argument>& names);
 // The one card that --device names, or null if it is not given.
 device::ProfilePtr read_one_card(const Arguments& arguments);
 
+// The H100, for a trace that does not say what it was recorded on.
+device::ProfilePtr usual_card();
+
 // The alternatives to try. There is at least one.
 std::vector<device::Node> read_nodes(const Arguments& arguments);
 

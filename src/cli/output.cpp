@@ -18,14 +18,14 @@ std::string output_path(const Arguments& arguments) {
   return output != nullptr ? output->text : "-";
 }
 
+}  // namespace
+
 bool wants_colour() {
   const char* refusal = std::getenv("NO_COLOR");
   const char* terminal = std::getenv("TERM");
   return isatty(STDOUT_FILENO) != 0 && (refusal == nullptr || *refusal == '\0') &&
          (terminal == nullptr || std::string_view(terminal) != "dumb");
 }
-
-}  // namespace
 
 Format chosen_format(const Arguments& arguments, Format usual) {
   if (const Argument* format = arguments.find("format"))

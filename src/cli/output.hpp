@@ -23,6 +23,9 @@ void write_report(const Arguments& arguments, const report::Report& report,
                   report::Format usual = report::Format::text);
 void write_text(const Arguments& arguments, std::string_view text);
 
+// On standard output.
+bool wants_colour();
+
 // A line on standard error.
 void remark(std::string_view label, std::string_view text);
 

@@ -6,8 +6,6 @@
 #include "cli/node_options.hpp"
 #include "cli/output.hpp"
 #include "core/files.hpp"
-#include "device/catalogue.hpp"
-#include "learn/overheads.hpp"
 #include "read/trace_csv.hpp"
 
 namespace vramplan::cli {
@@ -24,7 +22,7 @@ Exit run_replay(const Arguments& arguments) {
   }
   for (const Setting& variable : read_env(arguments)) choice.env.push_back(variable);
   device::ProfilePtr card = read_one_card(arguments);
-  if (!card) card = learn::complete(device::find_card("h100-80gb"));
+  if (!card) card = usual_card();
   const Bytes free = sim::free_for_pool(choice, *card, read_allowance(arguments, "occupied").of(card->facts().memory));
 
   const bool card_chosen = arguments.has("device") || arguments.has("occupied");

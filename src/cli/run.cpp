@@ -15,8 +15,8 @@ int run(int argc, const char* const* argv) {
   try {
     const std::vector<Command> commands = {predict_command(), solve_command(),   sweep_command(),   split_command(),
                                            place_command(),   measure_command(), compare_command(), calibrate_command(),
-                                           replay_command(),  explain_command(), import_command(),  devices_command(),
-                                           init_command()};
+                                           record_command(),  learn_command(),   replay_command(),  explain_command(),
+                                           import_command(),  devices_command(), init_command()};
     std::optional<Invocation> invocation = parse_command_line(commands, argc, argv);
     if (!invocation) return static_cast<int>(Exit::yes);
     apply_config_file(*invocation, commands);

@@ -74,6 +74,19 @@ std::string printable(std::string_view text) {
   return safe;
 }
 
+std::string as_identifier(std::string_view text) {
+  std::string name;
+  for (const char letter : text) {
+    if (std::isalnum(static_cast<unsigned char>(letter)) != 0) {
+      name += letter;
+    } else if (!name.empty() && name.back() != '_') {
+      name += '_';
+    }
+  }
+  if (name.ends_with('_')) name.pop_back();
+  return name;
+}
+
 std::string shell_word(std::string_view text) {
   const auto is_plain = [](unsigned char c) {
     return std::isalnum(c) != 0 || std::string_view("_-+=:,./%@").find(static_cast<char>(c)) != std::string_view::npos;

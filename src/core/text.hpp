@@ -20,6 +20,9 @@ std::string join(const Names& pieces, std::string_view separator);
 // Control characters become spaces, so that users' text cannot break a line or drive a terminal.
 std::string printable(std::string_view text);
 
+// Letters and digits, with one underscore for each run of anything else between them.
+std::string as_identifier(std::string_view text);
+
 // As one word of a shell command.
 std::string shell_word(std::string_view text);
 

@@ -23,6 +23,18 @@ struct TraceRow {
   BlockId block{};  // stands for `id`, which is checked: a free always follows its alloc
   int stream = 0;
   Bytes bytes = 0;
+  std::string_view name;    // of what asked for it, where the trace says
+  bool below_pool = false;  // a call to the driver among an allocator's requests
+  bool refused = false;     // when it was recorded
+};
+
+// What a recording holds besides allocations. `CreateStreams` gives how many there then are.
+struct ContextChange {
+  using What = std::variant<SetLimit, CreateStreams, Kernel>;
+
+  std::size_t before_row = 0;
+  int line = 0;
+  What what;
 };
 
 struct Trace {
@@ -32,6 +44,7 @@ struct Trace {
   std::optional<AllocatorChoice> allocator;  // that it was recorded with, where it says
   std::optional<Bytes> peak_reserved;        // as recorded
   std::vector<TraceRow> rows;
+  std::vector<ContextChange> changes;
   std::size_t block_count = 0;
 };
 

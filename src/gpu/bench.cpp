@@ -73,13 +73,12 @@ Bytes Bench::drift() const {
 
 result::Measurement Bench::measure(const Process& process) {
   const EventDigest digest = digest_of(process);
-  result::Measurement measured{
-      .taken_at = utc_now("{:%FT%TZ}"),
-      .card = {card_.product(), driver_version(), cuda_version_, facts()},
-      .events = digest.events(),
-      .events_hash = digest.hash(),
-      .baseline = baseline_,
-      .not_measured = beyond_measuring(process)};
+  result::Measurement measured{.taken_at = utc_now("{:%FT%TZ}"),
+                               .card = {card_.product(), driver_version(), cuda_version_, facts()},
+                               .events = digest.events(),
+                               .events_hash = digest.hash(),
+                               .baseline = baseline_,
+                               .not_measured = beyond_measuring(process)};
   result::Moment now;
   const auto receive = [&](const Message& message) {
     if (message.kind == Message::Kind::progress) {

@@ -72,6 +72,16 @@ std::vector<device::ListedProcess> processes_on(void* handle) {
   return processes;
 }
 
+std::vector<void*> nvml_handles() {
+  unsigned count = 0;
+  require_nvml("nvmlDeviceGetCount_v2", &count);
+  if (count == 0) throw GpuError("NVML finds no GPU");
+  std::vector<void*> handles(count);
+  for (unsigned index = 0; index < count; ++index)
+    require_nvml("nvmlDeviceGetHandleByIndex_v2", index, &handles[index]);
+  return handles;
+}
+
 device::ListedGpu list_gpu(void* handle) {
   std::array<char, 96> name{};
   require_nvml("nvmlDeviceGetName", handle, name.data(), static_cast<unsigned>(name.size()));
@@ -99,16 +109,21 @@ device::ListedGpu list_gpu(void* handle) {
 }  // namespace
 
 device::Listing list_local_gpus() {
-  unsigned count = 0;
-  require_nvml("nvmlDeviceGetCount_v2", &count);
-  if (count == 0) throw GpuError("NVML finds no GPU");
   device::Listing listing;
-  for (unsigned index = 0; index < count; ++index) {
-    void* handle = nullptr;
-    require_nvml("nvmlDeviceGetHandleByIndex_v2", index, &handle);
-    listing.push_back(list_gpu(handle));
-  }
+  for (void* handle : nvml_handles()) listing.push_back(list_gpu(handle));
   return listing;
+}
+
+std::map<std::string, Bytes> memory_in_use() {
+  std::map<std::string, Bytes> used;
+  for (void* handle : nvml_handles()) {
+    std::array<char, 96> text{};
+    require_nvml("nvmlDeviceGetUUID", handle, text.data(), static_cast<unsigned>(text.size()));
+    std::string uuid(text.data());
+    std::erase(uuid, '-');
+    used[uuid.insert(std::min<std::size_t>(uuid.size(), 3), "-")] = list_gpu(handle).used.value_or(0);
+  }
+  return used;
 }
 
 NvmlDevice::NvmlDevice(const std::string& uuid) {

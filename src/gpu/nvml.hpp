@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <string>
 
 #include "device/listing.hpp"
@@ -26,6 +27,9 @@ class NvmlDevice {
 };
 
 std::string driver_version();
+
+// For each GPU, by `GPU-` and its UUID without dashes.
+std::map<std::string, Bytes> memory_in_use();
 
 // This machine's GPUs, in nvidia-smi's order. Throws GpuError if there are none.
 device::Listing list_local_gpus();

@@ -39,9 +39,9 @@ const Profile& reference_card() {
 
 // Cards before Turing were all reported with CUDA older than 11.7, which loads every kernel at once, and take about
 // twice as much for each SM. The data cannot say which of the two is the cause, so those cards get a term of their own.
-Row context_terms(Count sms, device::ComputeCapability capability) {
+Row context_terms(Count sms, ComputeCapability capability) {
   const auto count = static_cast<double>(sms);
-  return {1.0, count, capability < device::ComputeCapability{7, 5} ? count : 0.0};
+  return {1.0, count, capability < ComputeCapability{7, 5} ? count : 0.0};
 }
 
 struct ContextEvidence {
@@ -61,7 +61,7 @@ ContextEvidence read_evidence() {
                              sms * parse_count(table["threads_per_sm"]), reference_card()[Property::page]);
     const Bytes base =
         parse_count(table["mib"]) * kMiB - local + (table["figure"] == "process" ? kOutsideProcessFigure : 0);
-    const Row row = context_terms(sms, device::ComputeCapability::parse(table["compute_capability"]));
+    const Row row = context_terms(sms, ComputeCapability::parse(table["compute_capability"]));
     if (table["figure"] == "windows") {
       on_windows.emplace_back(row, base);
     } else {

@@ -19,11 +19,7 @@ MaybeExpression Builder::optional(const yaml::Node& map, std::string_view key) {
 }
 
 expr::Symbol Builder::declare(const std::string& name, const Position& position) {
-  if (!expr::is_identifier(name)) {
-    throw InputError(position, fmt::format("'{}' cannot be a name in expressions", name),
-                     "use letters, digits and underscores, and start with a letter");
-  }
-  if (is_built_in(name)) throw InputError(position, fmt::format("'{}' is a built-in name", name), "choose another");
+  check_new_name(name, position);
   return model.symbols.intern(name, position);
 }
 

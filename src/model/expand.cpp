@@ -123,7 +123,7 @@ class Expander {
 
   LiveBlock allocate(Allocate block) {
     block.id = ids_.take();
- entry_for(other_names_, block.id) = 0;
+    entry_for(other_names_, block.id) = 0;
     check_live(0);
     emit(block, gpu_);
     return {block.id, gpu_};
@@ -263,12 +263,25 @@ class Expander {
     }
   }
 
+  void change_context(const ContextChange& change, const Step& whole) {
+    const auto* streams = std::get_if<CreateStreams>(&change.what);
+    open(streams != nullptr ? static_cast<int>(streams->count) : 0);
+    place_.frames.back().iteration = change.line;
+    if (const auto* limit = std::get_if<SetLimit>(&change.what))
+      emit_at(whole.position.line, whole.action, *limit, gpu_);
+    if (const auto* kernel = std::get_if<Kernel>(&change.what))
+      emit_at(whole.position.line, whole.action, Launch{kernel}, gpu_);
+  }
+
   void run(const TraceStep& step, const Step& whole) {
     const Trace& trace = *step.trace;
     std::vector<std::optional<LiveBlock>> live(trace.block_count);
     place_.frames.push_back({"row", 0});
-    for (const TraceRow& row : trace.rows) {
-      if (!running_) break;
+    auto change = trace.changes.begin();
+    for (std::size_t index = 0; running_; ++index) {
+      for (; change != trace.changes.end() && change->before_row == index; ++change) change_context(*change, whole);
+      if (index == trace.rows.size()) break;
+      const TraceRow& row = trace.rows[index];
       open(row.stream);
       place_.line = whole.position.line;
       place_.action = whole.action;
@@ -276,8 +289,8 @@ class Expander {
       if (row.op == TraceOp::alloc && row.bytes > 0) {
         live[index_of(row.block)] = allocate({.bytes = row.bytes,
                                               .stream = row.stream,
-                                              .below_pool = trace.level == TraceLevel::driver,
-                                              .label = step.label});
+                                              .below_pool = row.below_pool || trace.level == TraceLevel::driver,
+                                              .label = step.labels.at(row.name)});
       } else if (row.op == TraceOp::free) {
         if (const auto block = std::exchange(live[index_of(row.block)], std::nullopt)) give_up(*block, false);
       } else if (row.op != TraceOp::alloc) {
@@ -294,9 +307,9 @@ class Expander {
   std::vector<std::optional<expr::Value>> hidden_;
   LiveNames names_;
   std::vector<Count> other_names_;  // for each live block, how many it has beyond the first
-  Count aliases_ = 0;  // the sum of those
-  LiveBlocks blocks_;  // scratch, for one step
-  std::map<int, int> streams_;  // how many have been created, on each GPU that has a context
+  Count aliases_ = 0;               // the sum of those
+  LiveBlocks blocks_;               // scratch, for one step
+  std::map<int, int> streams_;      // how many have been created, on each GPU that has a context
   IdPool<BlockId> ids_;
   Place place_;
   Kernel kernel_;

@@ -58,7 +58,8 @@ std::vector<Library> handles_of(const Context& context, const expr::Scope& scope
   std::vector<Library> handles;
   for (const auto& [library, count] : context.libraries) {
     const Count wanted = count ? count->count(scope) : 1;
-    if (wanted > kMostHandles) throw LimitError(count->position(), fmt::format("a library is limited to {} handles", with_commas(kMostHandles)));
+    if (wanted > kMostHandles)
+      throw LimitError(count->position(), fmt::format("a library is limited to {} handles", with_commas(kMostHandles)));
     handles.insert(handles.end(), static_cast<std::size_t>(wanted), library);
   }
   return handles;
@@ -130,7 +131,8 @@ class Binding {
              granularity_of(granularity.page, own), granularity_of(granularity.heap, own)},
             model_.labels.size(),
             [setup = setup(rank, own)](const EventSink& sink) { expand(setup, sink); },
-            model_.has_driver_calls};
+            model_.has_driver_calls,
+            model_.uncertainty ? model_.uncertainty->size(own) : 0};
   }
 
  private:

@@ -38,7 +38,8 @@ std::vector<Handles> read_libraries(Builder& builder, const yaml::Node& section)
     return libraries;
   }
   for (const yaml::Entry& entry : section.entries()) {
-    libraries.push_back({located(entry.position, [&] { return kLibraries.parse(entry.key); }), builder.expression(*entry.value)});
+    libraries.push_back(
+        {located(entry.position, [&] { return kLibraries.parse(entry.key); }), builder.expression(*entry.value)});
   }
   return libraries;
 }
@@ -91,7 +92,8 @@ void check_used_names(const Builder& builder) {
       if (builder.allocated[variable]) known.push_back(other);
     }
     const std::string& text = builder.model.variables[name.variable];
-    throw InputError(name.position, fmt::format("cannot {} '{}': nothing allocates it", name.action, text), suggest(text, known));
+    throw InputError(name.position, fmt::format("cannot {} '{}': nothing allocates it", name.action, text),
+                     suggest(text, known));
   }
 }
 
@@ -108,7 +110,7 @@ ModelPtr load(const SourcePtr& source, const TraceReader& read_trace) {
   if (root.is_null()) throw empty_model({source});
   root.check_version();
   root.allow_keys("the model", {"version", "name", "params", "require", "allocator", "env", "context", "granularity",
-                                "ranks", "buffers", "kernels", "routines", "steps"});
+                                "ranks", "uncertainty", "buffers", "kernels", "routines", "steps"});
 
   const auto model = std::make_shared<Model>();
   Builder builder{*model, read_trace};
@@ -126,6 +128,7 @@ ModelPtr load(const SourcePtr& source, const TraceReader& read_trace) {
   read("routines", read_routines);
   if (const yaml::Node* env = root.find("env")) model->env = env->settings();
   model->ranks = builder.optional(root, "ranks");
+  model->uncertainty = builder.optional(root, "uncertainty");
   read_timeline(builder, root);
 
   const yaml::Node* context = root.find("context");

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <deque>
+#include <map>
 #include <optional>
 #include <string>
 #include <variant>
@@ -140,7 +141,7 @@ struct SyncStep {
 };
 struct TraceStep {
   std::shared_ptr<const Trace> trace;
-  const Label* label = nullptr;
+  std::map<std::string_view, const Label*> labels;  // for each name in its rows
 };
 
 struct Step {
@@ -193,6 +194,7 @@ struct Model {
   Context context;
   Granularity granularity;
   MaybeExpression ranks;
+  MaybeExpression uncertainty;
 
   std::deque<Label> labels;  // a deque, so that pointers to them last
   Names variables;

@@ -11,8 +11,8 @@ namespace {
 
 using expr::Value;
 
-constexpr std::array<std::string_view, 6> kBuiltIns = {"rank", "gpus", "device.sms", "device.resident_threads",
-                                                       "device.memory", "device.compute_capability"};
+constexpr std::array<std::string_view, 6> kBuiltIns = {
+    "rank", "gpus", "device.sms", "device.resident_threads", "device.memory", "device.compute_capability"};
 
 // The value of each symbol that is a choice, a data type, a unit or a truth value.
 expr::Scope constants_of(const Model& model, const expr::Symbols& symbols) {
@@ -64,10 +64,13 @@ void check_value(const Parameter& parameter, const Expression& definition, const
 // A word that is no choice and no name would otherwise be reported as a mistake in an expression.
 void refuse_other_word(const Parameter& parameter, const Setting& setting, const expr::Symbols& symbols) {
   const std::string& text = setting.value;
-  const bool is_word = text.starts_with('{') || (expr::is_identifier(text) && !symbols.find(text) && !expr::constant(text));
+  const bool is_word =
+      text.starts_with('{') || (expr::is_identifier(text) && !symbols.find(text) && !expr::constant(text));
   const Names choices = spellings_of(parameter);
   if (choices.empty() || !is_word || std::count(choices.begin(), choices.end(), text) > 0) return;
-  throw InputError(setting.value_position, fmt::format("{} is {}, which is not one of: {}", parameter.name, text, join(choices, ", ")), parameter.doc);
+  throw InputError(setting.value_position,
+                   fmt::format("{} is {}, which is not one of: {}", parameter.name, text, join(choices, ", ")),
+                   parameter.doc);
 }
 
 }  // namespace
@@ -80,6 +83,14 @@ Names spellings_of(const Parameter& parameter) {
 
 bool is_built_in(std::string_view name) {
   return std::find(kBuiltIns.begin(), kBuiltIns.end(), name) != kBuiltIns.end();
+}
+
+void check_new_name(const std::string& name, const Position& position) {
+  if (!expr::is_identifier(name)) {
+    throw InputError(position, fmt::format("'{}' cannot be a name in expressions", name),
+                     "use letters, digits and underscores, and start with a letter");
+  }
+  if (is_built_in(name)) throw InputError(position, fmt::format("'{}' is a built-in name", name), "choose another");
 }
 
 Expression parse_value(const Parameter& parameter, std::string_view text, const Position& position,
@@ -175,7 +186,9 @@ expr::Scope Parameters::built_ins(const Surroundings& surroundings) const {
   expr::Scope scope = constants_;
   const CardFacts& card = surroundings.card;
   const Number capability = Number(card.compute_capability.major * 10 + card.compute_capability.minor) / Number(10);
-  const std::array<Number, kBuiltIns.size()> facts = {Number(surroundings.rank), Number(surroundings.gpus), Number(card.sms), Number(card.resident_threads), Number(card.memory), capability};
+  const std::array<Number, kBuiltIns.size()> facts = {Number(surroundings.rank), Number(surroundings.gpus),
+                                                      Number(card.sms),          Number(card.resident_threads),
+                                                      Number(card.memory),       capability};
   for (std::size_t index = 0; index < facts.size(); ++index) {
     if (const std::optional<expr::Symbol> symbol = symbols_.find(kBuiltIns.at(index)))
       scope[*symbol] = Value(facts.at(index));

@@ -20,6 +20,9 @@ struct Surroundings {
 
 bool is_built_in(std::string_view name);
 
+// Refuses what cannot name a parameter or a counter.
+void check_new_name(const std::string& name, const Position& position);
+
 // Its choices, as they are written.
 Names spellings_of(const Parameter& parameter);
 

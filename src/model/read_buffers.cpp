@@ -50,7 +50,8 @@ std::vector<BlockName> read_live_names(Builder& builder, std::string_view verb, 
   std::vector<BlockName> names;
   for (const yaml::Node* name : list.one_or_many()) {
     names.push_back(read_block_name(builder, verb, name->text(), name->position));
-    builder.used.push_back({.variable = names.back().variable, .position = name->position, .action = std::string(verb)});
+    builder.used.push_back(
+        {.variable = names.back().variable, .position = name->position, .action = std::string(verb)});
   }
   return names;
 }
@@ -110,7 +111,8 @@ FreeStep read_frees(Builder& builder, const yaml::Node& names) { return {read_li
 AliasStep read_aliases(Builder& builder, const yaml::Node& section) {
   AliasStep step;
   for (const yaml::Entry& entry : section.entries()) {
-    step.aliases.push_back({read_block_name(builder, "alias", entry.key, entry.position), read_live_names(builder, "alias", *entry.value)});
+    step.aliases.push_back({read_block_name(builder, "alias", entry.key, entry.position),
+                            read_live_names(builder, "alias", *entry.value)});
     builder.allocated[step.aliases.back().name.variable] = true;
   }
   return step;

@@ -10,8 +10,8 @@ namespace vramplan::model {
 namespace {
 
 enum class Verb { alloc, free, alias, launch, repeat, phase, call, sync, release, trace };
-constexpr Words<Verb, 10> kVerbs{"step",
-                                {"alloc", "free", "alias", "launch", "repeat", "phase", "call", "sync", "release", "trace"}};
+constexpr Words<Verb, 10> kVerbs{
+    "step", {"alloc", "free", "alias", "launch", "repeat", "phase", "call", "sync", "release", "trace"}};
 
 Names keys_beside(Verb verb) {
   Names keys = {std::string(kVerbs[verb]), "when", "gpu", "layer"};
@@ -67,7 +67,11 @@ TraceStep read_trace(Builder& builder, const yaml::Node& file) {
   const std::string path = beside(file.position.source->name, file.text());
   const auto trace = std::make_shared<const Trace>(located(file.position, [&] { return builder.read_trace(path); }));
   if (trace->level == TraceLevel::driver) builder.model.has_driver_calls = true;
-  return {trace, builder.label(std::filesystem::path(path).filename().string(), "trace")};
+  TraceStep step{trace, {{"", builder.label(std::filesystem::path(path).filename().string(), "trace")}}};
+  for (const TraceRow& row : trace->rows) {
+    if (!step.labels.contains(row.name)) step.labels[row.name] = builder.label(std::string(row.name), "trace");
+  }
+  return step;
 }
 
 Step read_step(Builder& builder, const yaml::Node& node) {

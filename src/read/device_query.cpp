@@ -20,7 +20,7 @@ device::Profile read_queried_device(const Passage& section) {
   card.products = {card.name};
   const Passage version = section.after("major/minor version number");
   if (!version.count()) throw InputError("deviceQuery's output gives no compute capability for " + card.name);
-  card.compute_capability = device::ComputeCapability::parse(version.word());
+  card.compute_capability = ComputeCapability::parse(version.word());
   if (section.after("(tcc or wddm)").word() == "WDDM") card.system = device::System::windows;
 
   const Passage memory = section.after("total amount of global memory").part(0, 50);

@@ -21,7 +21,8 @@ class TraceWriter {
   explicit TraceWriter(AllocatorKind allocator, const std::string& variable = {});
 
   // An address that is still live is taken to have been freed unseen.
-  void allocate(const std::string& address, Bytes bytes, std::int64_t stream = 0, bool refused = false);
+  void allocate(const std::string& address, Bytes bytes, std::int64_t stream = 0, bool refused = false,
+                std::string_view name = {});
   // False if it is not live.
   bool free(const std::string& address);
   void release();

@@ -2,9 +2,9 @@
 
 #include <fmt/format.h>
 
-#include "core/csv.hpp"
 #include "read/device_query.hpp"
 #include "read/nvidia_smi.hpp"
+#include "read/recording.hpp"
 #include "read/trace_csv.hpp"
 
 namespace vramplan::read {
@@ -28,22 +28,25 @@ InputError not_recognised(const std::string& name) {
       "out-of-memory errors of PyTorch, TensorFlow, JAX, CuPy, Theano, llama.cpp and NVHPC");
 }
 
-bool is_trace_csv(std::string_view text) {
-  try {
-    return CsvReader(make_source("", std::string(text.substr(0, 8192))), "op").find_column("id").has_value();
-  } catch (const InputError&) {
-    return false;
-  }
+bool is_trace_csv(std::string_view text) { return has_columns(text, {"id"}); }
+
+Trace trace_of(ImportedTrace imported, const std::string& name, Names& notes) {
+  if (imported.tally["allocations"] == 0)
+    throw InputError(fmt::format("'{}' gives no sizes", name), join(imported.notes, "; "));
+  notes = std::move(imported.notes);
+  return parse_trace(make_source(name, std::move(imported.csv)));
 }
 
-Trace read_any_trace(const SourcePtr& source, Names& notes) {
-  Recognised found = is_trace_csv(source->text) ? Recognised() : recognise(source);
+Trace read_any_trace(const SourcePtr& source, Names& notes, std::optional<Count> gpu) {
+  if (is_recording(source->text)) {
+    const Recording recording = read_recording(source);
+    notes = recording.notes;
+    if (recording.parts.size() > 1) notes.emplace_back("it has several processes or GPUs, and this is the busiest");
+    return recording.busiest(gpu).trace;
+  }
+  Recognised found = is_trace_csv(source->text) ? Recognised() : recognise(source, gpu);
   auto* imported = std::get_if<ImportedTrace>(&found);
-  if (imported == nullptr) return parse_trace(source);
-  if (imported->tally["allocations"] == 0)
-    throw InputError(fmt::format("'{}' gives no sizes", source->name), join(imported->notes, "; "));
-  notes = imported->notes;
-  return parse_trace(make_source(source->name, std::move(imported->csv)));
+  return imported != nullptr ? trace_of(std::move(*imported), source->name, notes) : parse_trace(source);
 }
 
 }  // namespace vramplan::read

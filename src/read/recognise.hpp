@@ -21,6 +21,7 @@ InputError not_recognised(const std::string& name);
 bool is_trace_csv(std::string_view text);
 
 // vramplan's own trace, or any record that converts to one, whose notes go into `notes`.
-Trace read_any_trace(const SourcePtr& source, Names& notes);
+Trace read_any_trace(const SourcePtr& source, Names& notes, std::optional<Count> gpu = std::nullopt);
+Trace trace_of(ImportedTrace imported, const std::string& name, Names& notes);
 
 }  // namespace vramplan::read

@@ -10,6 +10,8 @@
 namespace vramplan::read {
 namespace {
 
+constexpr std::size_t kDeepestFrame = 200;
+
 class SnapshotReader {
  public:
   SnapshotReader(std::string_view bytes, std::optional<Count> gpu) : pickle_(bytes) {
@@ -46,7 +48,8 @@ class SnapshotReader {
       if (std::exchange(releasing, gives_back) && !gives_back) writer.release();
       writer.set_reserved(reserved = checked_add(reserved, reserved_change(entry)));
       if (action(entry) == "alloc" || action(entry) == "oom")
-        writer.allocate(address(entry), size(entry, "size"), number(entry, "stream"), action(entry) == "oom");
+        writer.allocate(address(entry), size(entry, "size"), number(entry, "stream"), action(entry) == "oom",
+                        caller(entry));
       if (action(entry) == free_action) writer.free(address(entry));
     }
     if (releasing) writer.release();
@@ -59,6 +62,20 @@ class SnapshotReader {
   }
   [[nodiscard]] std::string_view action(Pickle::Ref entry) const { return pickle_.text(pickle_.get(entry, "action")); }
   [[nodiscard]] std::string address(Pickle::Ref entry) const { return std::to_string(number(entry, "addr")); }
+
+  // The innermost Python frame that is not PyTorch's own plumbing, as `file_function_line`.
+  [[nodiscard]] std::string caller(Pickle::Ref entry) const {
+    const std::vector<Pickle::Ref>& frames = pickle_.items(pickle_.get(entry, "frames"));
+    for (const Pickle::Ref frame : std::span(frames).first(std::min(frames.size(), kDeepestFrame))) {
+      const std::string_view file = pickle_.text(pickle_.get(frame, "filename"));
+      const auto is_in = [&](std::string_view folder) { return file.find(folder) != std::string_view::npos; };
+      if (!file.ends_with(".py") || (is_in("/torch/") && !is_in("/torch/optim/"))) continue;
+      const std::string_view base = file.substr(file.find_last_of("/\\") + 1);
+      return as_identifier(fmt::format("{:.40}_{:.40}_{}", base.substr(0, base.size() - 3),
+                                       pickle_.text(pickle_.get(frame, "name")), number(frame, "line")));
+    }
+    return {};
+  }
 
   [[nodiscard]] Bytes size(Pickle::Ref dict, std::string_view key) const {
     if (number(dict, key) < 0) throw InputError("the snapshot has a negative size");

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <charconv>
 #include <unordered_map>
 
@@ -13,15 +14,10 @@
 namespace vramplan::read {
 namespace {
 
-// Whole numbers only. A spreadsheet's 1.23E+09 has lost digits, and 1.024 may be either of two numbers.
-Bytes parse_trace_size(std::string_view text) {
-  Bytes size = 0;
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), size);
-  const std::string_view rest(end, text.data() + text.size());
-  if (error == std::errc() && (rest.empty() || rest == ".0")) return to_size(Number(size));
-  if (error == std::errc() && unit_size(trim(rest))) return parse_size(text);
-  throw InputError(fmt::format("expected a whole number of bytes, found '{}'", text),
-                   "write it without separators or an exponent");
+constexpr std::size_t kLongestHeader = 8192;  // with the comments before it
+
+std::vector<std::string_view> comment_parts(std::string_view comment) {
+  return split(comment, comment.find(':') != std::string_view::npos ? ':' : '=');
 }
 
 class TraceParser {
@@ -34,6 +30,7 @@ class TraceParser {
         stream_(table_.find_column("stream")),
         status_(table_.find_column("status")),
         reserved_(table_.find_column("reserved")),
+        name_(table_.find_column("name")),
         trace_{source} {}
 
   Trace run() {
@@ -85,6 +82,8 @@ class TraceParser {
       if (table_.is_cut_short())
         throw InputError(table_.position(bytes_), fmt::format("row {}: the file ends in the middle of it", row.line));
       row.bytes = in_cell(bytes_, parse_trace_size);
+      if (name_) row.name = table_.cell(*name_);
+      row.refused = status_ && table_.cell(*status_) == "oom";
       if (stream_) row.stream = in_cell(*stream_, parse_stream);
       row.block = in_cell(id_, [this](std::string_view id) { return begin_block(id); });
     } else if (row.op == TraceOp::free) {
@@ -99,14 +98,12 @@ class TraceParser {
   void read_comment(std::string_view comment, const Position& position) {
     if (comment.starts_with("env:") && trace_.allocator)
       trace_.allocator->env.push_back(parse_setting(trim(comment.substr(4)), position));
-    const std::vector<std::string_view> parts = split(comment, comment.find(':') != std::string_view::npos ? ':' : '=');
+    const std::vector<std::string_view> parts = comment_parts(comment);
     if (parts.size() != 2) return;
     if (to_lower(parts[0]) == "level") trace_.level = kTraceLevels.parse(parts[1]);
     if (parts[0] == "allocator") trace_.allocator = AllocatorChoice{kAllocatorKinds.parse(parts[1])};
     if (parts[0] == "free_bytes") trace_.free_bytes = parse_trace_size(parts[1]);
-    if (parts[0] == "version" && parts[1] != "1") {
-      throw InputError(fmt::format("this trace has version {}", parts[1]), "this release of vramplan reads version 1");
-    }
+    check_trace_version(comment);
   }
 
   struct Live {
@@ -121,12 +118,39 @@ class TraceParser {
   std::optional<std::size_t> stream_;
   std::optional<std::size_t> status_;
   std::optional<std::size_t> reserved_;
+  std::optional<std::size_t> name_;
   Trace trace_;
   IdPool<BlockId> ids_;
   std::unordered_map<std::string_view, Live> live_;
 };
 
 }  // namespace
+
+Bytes parse_trace_size(std::string_view text) {
+  Bytes size = 0;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), size);
+  const std::string_view rest(end, text.data() + text.size());
+  if (error == std::errc() && (rest.empty() || rest == ".0")) return to_size(Number(size));
+  if (error == std::errc() && unit_size(trim(rest))) return parse_size(text);
+  throw InputError(fmt::format("expected a whole number of bytes, found '{}'", text),
+                   "write it without separators or an exponent");
+}
+
+void check_trace_version(std::string_view comment) {
+  const std::vector<std::string_view> parts = comment_parts(comment);
+  if (parts.size() != 2 || parts[0] != "version" || parts[1] == "1") return;
+  throw InputError(fmt::format("this trace has version {}", parts[1]), "this release of vramplan reads version 1");
+}
+
+bool has_columns(std::string_view text, std::initializer_list<std::string_view> columns) {
+  try {
+    const CsvReader table(make_source("", std::string(text.substr(0, kLongestHeader))), "op");
+    return std::all_of(columns.begin(), columns.end(),
+                       [&](std::string_view column) { return table.find_column(column).has_value(); });
+  } catch (const InputError&) {
+    return false;
+  }
+}
 
 Trace parse_trace(const SourcePtr& source) { return TraceParser(source).run(); }
 

@@ -6,6 +6,7 @@
 #include "result/card_sheet.hpp"
 #include "result/comparison.hpp"
 #include "result/diagnosis.hpp"
+#include "result/learning.hpp"
 #include "result/plan.hpp"
 #include "result/replay.hpp"
 
@@ -29,6 +30,7 @@ Report of_sweep(const result::Sweep& sweep);
 Report of_splits(const std::vector<result::Split>& splits);
 Report of_placements(const std::vector<result::Placement>& placements);
 Report of_diagnosis(const result::Diagnosis& diagnosis);
+Report of_learning(const result::Learning& learning);
 Report of_cards(const std::vector<result::CardSheet>& cards);
 Report of_replay(const Trace& trace, const result::Replay& replay);
 

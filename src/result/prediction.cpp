@@ -1,6 +1,7 @@
 #include "result/prediction.hpp"
 
 #include <algorithm>
+#include <map>
 #include <tuple>
 
 namespace vramplan::result {
@@ -11,6 +12,16 @@ const GpuPrediction& Prediction::critical_gpu() const {
     return std::tuple(gpu.processes == 0, gpu.verdict == Verdict::fits, gpu.headroom());
   };
   return *std::min_element(gpus.begin(), gpus.end(), [&](const auto& a, const auto& b) { return ease(a) < ease(b); });
+}
+
+std::string Usage::by_category() const {
+  std::map<std::string, Bytes> totals;
+  for (const Row& row : breakdown) totals[row.category == "trace" ? "buffer" : row.category] += row.bytes;
+  std::multimap<Bytes, std::string, std::greater<>> sorted;
+  for (const auto& [category, bytes] : totals) sorted.emplace(bytes, category);
+  Names parts;
+  for (const auto& [bytes, category] : sorted) parts.push_back(category + " " + format_bytes(bytes));
+  return join(parts, ", ");
 }
 
 bool all_fit(const std::vector<Prediction>& predictions) {

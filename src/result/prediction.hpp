@@ -65,6 +65,9 @@ struct Usage {
   std::vector<Row> breakdown;                // largest first; adds up to `peak`
   std::shared_ptr<const Timeline> timeline;  // of the process that fails, or else the largest
 
+  // "buffer 2.00 GiB, context 112.8 MiB", largest first.
+  [[nodiscard]] std::string by_category() const;
+
   // The sum of the rows' requests.
   [[nodiscard]] Bytes asked() const {
     Bytes total = 0;

@@ -85,7 +85,8 @@ MaybeFailure Context::load_libraries() {
   if (MaybeFailure failure = charge(Part::libraries, {row, row.bytes, row.bytes})) return failure;
   if (process_.overrides.overhead) return std::nullopt;
   alloc::Overhead own = recipe_.overhead;
-  if (recipe_.cublas_workspace && std::count(process_.libraries.begin(), process_.libraries.end(), Library::cublas) == 1) {
+  if (recipe_.cublas_workspace &&
+      std::count(process_.libraries.begin(), process_.libraries.end(), Library::cublas) == 1) {
     own.usual -= cost_of(Library::cublas).further_handle;
     own.source = "measured on an H100 after a forward pass";
   }

@@ -197,6 +197,8 @@ Outcome GpuRun::finish() const {
   // A part that is charged only after the peak could still make a higher one.
   for (const Context::Charge& charge : peak_.charges) usage.peak_low -= charge.below;
   for (const Context::Charge& charge : context_.charges()) usage.peak_high += charge.above;
+  usage.peak_low = std::max<Bytes>(usage.peak_low - process_.uncertainty, 0);
+  usage.peak_high += process_.uncertainty;
   return {std::move(usage),
           failure_,
           ended_by_,

@@ -1,0 +1,47 @@
+#include "check/compare_recording.hpp"
+
+#include <fmt/format.h>
+
+#include "check/compare.hpp"
+
+namespace vramplan::check {
+namespace {
+
+result::Check check_ending(const result::Prediction& prediction, const read::Recording& recording) {
+  const std::string predicted(prediction.failure ? result::kFailureKinds[prediction.failure->kind] : "no failure");
+  if (recording.ran_out()) {
+    const bool foreseen = prediction.failure && result::ends_run(prediction.failure->kind);
+    return {"outcome", foreseen, fmt::format("predicted {}; the program ran out of memory", predicted)};
+  }
+  if (recording.exit_status != 0) {
+    return {"outcome", false,
+            recording.exit_status
+                ? fmt::format("the program ended with status {}, so its peak may be missing", *recording.exit_status)
+                : "the recording was cut short, so its peak may be missing"};
+  }
+  return {"outcome", !prediction.failure, fmt::format("predicted {}; the program ran to its end", predicted)};
+}
+
+}  // namespace
+
+result::Comparison compare_with_recording(const result::Prediction& prediction, const read::Recording& recording,
+                                          const Names& recorded_peaks, const Allowance& tolerance) {
+  result::Comparison comparison{prediction.models, recording.name, prediction.device, tolerance.text()};
+  for (std::size_t gpu = 0; gpu < recording.gpus.size(); ++gpu) {
+    const result::Usage& usage = prediction.gpus[gpu].usage;
+    const Bytes recorded = recording.gpus[gpu].peak;
+    comparison.predicted_peak = std::max(comparison.predicted_peak, usage.peak);
+    comparison.measured_peak = std::max(comparison.measured_peak, recorded);
+    // A run that ran out never reached its peak.
+    if (recording.ran_out() || usage.peak + recorded == 0) continue;
+    const std::string where = recording.gpus.size() > 1 ? fmt::format(" on GPU {}", gpu) : "";
+    comparison.checks.push_back(check_peak("peak" + where, usage.peak, recorded, tolerance));
+    comparison.notes.push_back(fmt::format("predicted{}: {}", where, usage.by_category()));
+    comparison.notes.push_back(fmt::format("recorded{}: {}", where, recorded_peaks[gpu]));
+  }
+  comparison.checks.push_back(check_ending(prediction, recording));
+  comparison.notes.insert(comparison.notes.end(), recording.notes.begin(), recording.notes.end());
+  return comparison;
+}
+
+}  // namespace vramplan::check

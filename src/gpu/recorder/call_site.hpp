@@ -1,0 +1,14 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace vramplan::gpu {
+
+// Who is calling the driver: a CUDA library's entry point, or else the program's own function. Empty without symbols.
+std::string caller_name();
+
+// A C++ symbol without its result, its arguments and its templates' arguments.
+std::string plain_name(const char* symbol);
+
+}  // namespace vramplan::gpu

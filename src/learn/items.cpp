@@ -1,0 +1,99 @@
+#include "learn/items.hpp"
+
+#include "device/profile.hpp"
+#include "learn/periods.hpp"
+
+namespace vramplan::learn {
+namespace {
+
+constexpr std::size_t kRoundsKept = 3;
+
+// Passes the launches that raise the stack, or that are the first to call something of the device runtime.
+class TakingLaunches {
+ public:
+  bool takes_memory(const Kernel& kernel) {
+    const unsigned uses = (kernel.uses_printf ? 1U : 0) | (kernel.uses_assert ? 2U : 0) | (kernel.uses_heap() ? 4U : 0);
+    const bool takes = kernel.stack > stack_ || (uses & ~uses_) != 0;
+    stack_ = std::max(stack_, kernel.stack);
+    uses_ |= uses;
+    return takes;
+  }
+
+ private:
+  Bytes stack_ = device::kDefaultStack;
+  unsigned uses_ = 0;
+};
+
+}  // namespace
+
+Items items_of(const Trace& trace) {
+  Items items;
+  std::vector<std::optional<std::size_t>> live(trace.block_count);
+  TakingLaunches launches;
+  auto change = trace.changes.begin();
+  for (std::size_t index = 0;; ++index) {
+    for (; change != trace.changes.end() && change->before_row == index; ++change) {
+      const auto* kernel = std::get_if<Kernel>(&change->what);
+      if (kernel != nullptr && launches.takes_memory(*kernel))
+        items.push_back({Item::Kind::launch, kernel->stack, 0, kernel->name, kernel});
+    }
+    if (index == trace.rows.size()) return items;
+    const TraceRow& row = trace.rows[index];
+    if (row.op == TraceOp::alloc && row.bytes > 0 && !row.refused) {
+      live[index_of(row.block)] = items.size();
+      items.push_back({Item::Kind::alloc, row.bytes, row.stream, row.name});
+    } else if (row.op == TraceOp::free) {
+      if (const auto made = std::exchange(live[index_of(row.block)], std::nullopt))
+        items[*made].lifetime = items.size() - *made;
+    } else if (row.op != TraceOp::alloc) {
+      items.push_back({.kind = row.op == TraceOp::sync ? Item::Kind::sync : Item::Kind::release, .lifetime = 1});
+    }
+  }
+}
+
+Items with_loops_cut(const Items& items) {
+  std::vector<Repetition> loops;
+  const auto recurs = [&](std::size_t at, std::size_t period) {
+    const auto key = [](const Item& item) { return std::tie(item.kind, item.bytes, item.stream, item.lifetime); };
+    return items[at].lifetime <= period + 1 && key(items[at]) == key(items[at + period]);
+  };
+  find_repetitions(items.size(), 1, recurs, loops);
+  // Where each item goes. The rounds that are cut all stand for the last one.
+  std::vector<std::size_t> moved;
+  std::vector<std::size_t> kept;
+  const auto keep_until = [&](std::size_t end) {
+    while (moved.size() < end) {
+      kept.push_back(moved.size());
+      moved.push_back(kept.size() - 1);
+    }
+  };
+  for (const Repetition& loop : best_apart(std::move(loops), items.size())) {
+    if (loop.times <= kRoundsKept) continue;
+    keep_until(loop.start + (kRoundsKept - 1) * loop.period);
+    for (std::size_t cut = 0; cut < (loop.times - kRoundsKept) * loop.period; ++cut)
+      moved.push_back(kept.size() + cut % loop.period);
+  }
+  keep_until(items.size() + 1);
+  kept.pop_back();
+  Items shorter;
+  for (const std::size_t at : kept) {
+    Item& item = shorter.emplace_back(items[at]);
+    if (item.lifetime != kNeverFreed) item.lifetime = moved[at + item.lifetime] - moved[at];
+  }
+  return shorter;
+}
+
+Count most_live(const Items& items) {
+  std::vector<Count> frees(items.size() + 1);
+  Count live = 0;
+  Count most = 0;
+  for (std::size_t at = 0; at < items.size(); ++at) {
+    live -= frees[at];
+    if (items[at].kind != Item::Kind::alloc) continue;
+    most = std::max(most, ++live);
+    if (items[at].lifetime != kNeverFreed) ++frees[at + items[at].lifetime];
+  }
+  return most;
+}
+
+}  // namespace vramplan::learn

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <limits>
+
+#include "core/trace.hpp"
+
+namespace vramplan::learn {
+
+inline constexpr std::size_t kNeverFreed = std::numeric_limits<std::size_t>::max();
+
+// Something that a run does, other than a free.
+struct Item {
+  enum class Kind { alloc, launch, sync, release };
+
+  Kind kind = Kind::alloc;
+  Bytes bytes = 0;  // of a launch: its frame
+  int stream = 0;
+  std::string_view name;
+  const Kernel* kernel = nullptr;
+  std::size_t lifetime = kNeverFreed;  // an allocation is freed just before the item this many after it
+};
+using Items = std::vector<Item>;
+
+// Without what was refused, and without launches that cannot take memory.
+Items items_of(const Trace& trace);
+
+// A loop that frees what it allocates is cut to three rounds, after which nothing changes.
+Items with_loops_cut(const Items& items);
+
+// The most blocks that are live at once.
+Count most_live(const Items& items);
+
+}  // namespace vramplan::learn

@@ -1,0 +1,102 @@
+#include "learn/line_up.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace vramplan::learn {
+namespace {
+
+// Sizes change from run to run, so items are matched mostly by what does not: their names and their lifetimes. These
+// costs only rank the choices. A gap in each run costs more than any one difference, and less than two large ones.
+constexpr double kGap = 1.5;
+constexpr double kOtherName = 2;
+constexpr double kOtherLifetime = 2;
+constexpr double kOtherSize = 0.5;
+
+constexpr std::size_t kStray = 64;  // how far runs may drift apart, beyond the difference in their lengths
+constexpr std::size_t kMostCells = 400'000'000;
+
+double unlikeness(double a, double b) { return std::abs(a - b) / std::max({a, b, 1.0}); }
+
+double mismatch(const Item& a, const Item& b) {
+  if (a.kind != b.kind) return HUGE_VAL;
+  const bool renamed = a.name != b.name && !a.name.empty() && !b.name.empty();
+  return (renamed ? kOtherName : 0) +
+         kOtherLifetime * std::sqrt(unlikeness(static_cast<double>(a.lifetime), static_cast<double>(b.lifetime))) +
+         kOtherSize * unlikeness(static_cast<double>(a.bytes), static_cast<double>(b.bytes));
+}
+
+enum class Move : std::uint8_t { both, column_only, item_only };
+
+// The cheapest way through both sequences, as an edit distance is found, within a band around the diagonal.
+std::vector<Move> cheapest_moves(const std::vector<Column>& columns, const Items& items) {
+  const std::size_t behind = kStray + columns.size() - std::min(columns.size(), items.size());
+  const std::size_t width = behind + kStray + items.size() - std::min(columns.size(), items.size()) + 1;
+  if (width * columns.size() > kMostCells)
+    throw LimitError("the runs are too long, for how much they differ, to be lined up",
+                     "record a few iterations, and the same number in each run");
+  // Cell `band` of row `column` is for the first `column + band - behind` items.
+  std::vector<Move> moves((columns.size() + 1) * width, Move::item_only);
+  std::vector<double> costs(width + 1, HUGE_VAL);
+  for (std::size_t band = behind; band < width; ++band) costs[band] = kGap * static_cast<double>(band - behind);
+  for (std::size_t column = 1; column <= columns.size(); ++column) {
+    for (std::size_t band = behind - std::min(behind, column); band < width && column + band - behind <= items.size();
+         ++band) {
+      const std::size_t item = column + band - behind;
+      std::tie(costs[band], moves[column * width + band]) =
+          std::min({std::pair(item > 0 ? costs[band] + mismatch(columns[column - 1].item, items[item - 1]) : HUGE_VAL,
+                              Move::both),
+                    std::pair(costs[band + 1] + kGap, Move::column_only),
+                    std::pair(band > 0 ? costs[band - 1] + kGap : HUGE_VAL, Move::item_only)});
+    }
+  }
+  std::vector<Move> path;
+  for (std::size_t column = columns.size(), item = items.size(); column + item > 0;) {
+    const Move move = path.emplace_back(moves[column * width + item + behind - column]);
+    if (move != Move::item_only) --column;
+    if (move != Move::column_only) --item;
+  }
+  std::reverse(path.begin(), path.end());
+  return path;
+}
+
+// An item that only other runs have may lie just before a free. The latest free of any run is right, and safe.
+void settle_lifetimes(std::vector<Column>& columns, const std::vector<Items>& runs) {
+  for (Column& column : columns) column.item.lifetime = 1;
+  for (std::size_t run = 0; run < runs.size(); ++run) {
+    std::vector<std::size_t> places;
+    for (std::size_t place = 0; place < columns.size(); ++place) {
+      if (columns[place].sizes[run]) places.push_back(place);
+    }
+    for (std::size_t at = 0; at < places.size(); ++at) {
+      const std::size_t own = runs[run][at].lifetime;
+      std::size_t& lifetime = columns[places[at]].item.lifetime;
+      lifetime = std::max(lifetime, own == kNeverFreed ? own : places[at + own - 1] + 1 - places[at]);
+    }
+  }
+}
+
+}  // namespace
+
+std::vector<Column> line_up(const std::vector<Items>& runs) {
+  std::vector<Column> columns;
+  for (std::size_t run = 0; run < runs.size(); ++run) {
+    const std::vector<Move> path = cheapest_moves(columns, runs[run]);
+    std::vector<Column> earlier = std::exchange(columns, {});
+    auto column = earlier.begin();
+    auto item = runs[run].begin();
+    for (const Move move : path) {
+      Column& next =
+          columns.emplace_back(move != Move::item_only ? std::move(*column++) : Column{{}, Sizes(runs.size())});
+      if (move == Move::column_only) continue;
+      const std::string_view name = next.item.name;
+      next.item = *item++;
+      if (next.item.name.empty()) next.item.name = name;
+      next.sizes[run] = next.item.bytes;
+    }
+  }
+  settle_lifetimes(columns, runs);
+  return columns;
+}
+
+}  // namespace vramplan::learn

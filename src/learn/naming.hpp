@@ -1,0 +1,14 @@
+#pragma once
+
+#include "learn/line_up.hpp"
+#include "learn/program.hpp"
+
+namespace vramplan::learn {
+
+inline constexpr std::string_view kUnattributed = "unattributed";
+
+// Fills in the program's groups and actions, and returns its steps. `fit_of` has each column's fit.
+std::vector<Folded> name_blocks(const std::vector<Column>& columns, const std::vector<std::size_t>& fit_of,
+                                Program& program);
+
+}  // namespace vramplan::learn

@@ -1,0 +1,62 @@
+#pragma once
+
+#include <algorithm>
+#include <vector>
+
+namespace vramplan::learn {
+
+// `times` stretches of `period` items, one after another.
+struct Repetition {
+  std::size_t start = 0;
+  std::size_t period = 0;
+  std::size_t times = 0;
+
+  [[nodiscard]] std::size_t end() const { return start + period * times; }
+  [[nodiscard]] std::size_t saving() const { return period * (times - 1); }
+};
+
+// Adds the repetitions among `count` items in which `recurs(item, period)` holds throughout. That may look at `reach`
+// periods after the item, and so there are more than `reach` of them. Any such stretch holds a multiple of its period,
+// so only those items are tried, and the search takes about n log n.
+template <typename Recurs>
+void find_repetitions(std::size_t count, std::size_t reach, Recurs recurs, std::vector<Repetition>& found) {
+  std::vector<Repetition> within(count);  // the shortest that each item is part of; its multiples are of no use
+  for (std::size_t period = 1; period * (reach + 1) <= count; ++period) {
+    const std::size_t limit = count - period * reach;
+    for (std::size_t item = 0; item < limit; item += period) {
+      const Repetition& known = within[item];
+      const bool implied = known.period > 0 && period % known.period == 0 && item + period * (reach + 1) <= known.end();
+      if (implied || !recurs(item, period)) continue;
+      std::size_t first = item;
+      while (first > 0 && recurs(first - 1, period)) --first;
+      std::size_t last = item + 1;
+      while (last < limit && recurs(last, period)) ++last;
+      item = (last - 1) / period * period;
+      if (last - first < period) continue;
+      const Repetition repetition{first, period, (last - first) / period + reach};
+      found.push_back(repetition);
+      for (std::size_t part = first; part < repetition.end(); ++part) {
+        if (within[part].period == 0) within[part] = repetition;
+      }
+    }
+  }
+}
+
+// Those that save the most and do not overlap, in order.
+inline std::vector<Repetition> best_apart(std::vector<Repetition> all, std::size_t count) {
+  std::stable_sort(all.begin(), all.end(),
+                   [](const Repetition& a, const Repetition& b) { return a.saving() > b.saving(); });
+  std::vector<bool> taken(count);
+  std::vector<Repetition> chosen;
+  for (const Repetition& one : all) {
+    const auto first = taken.begin() + static_cast<std::ptrdiff_t>(one.start);
+    const auto last = taken.begin() + static_cast<std::ptrdiff_t>(one.end());
+    if (std::find(first, last, true) != last) continue;
+    std::fill(first, last, true);
+    chosen.push_back(one);
+  }
+  std::sort(chosen.begin(), chosen.end(), [](const Repetition& a, const Repetition& b) { return a.start < b.start; });
+  return chosen;
+}
+
+}  // namespace vramplan::learn

@@ -1,0 +1,60 @@
+#pragma once
+
+#include "learn/fold.hpp"
+#include "learn/items.hpp"
+#include "learn/size_fit.hpp"
+
+// A program's sizes as formulas, learned from its runs.
+namespace vramplan::learn {
+
+inline constexpr std::size_t kMostParameters = 6;
+inline constexpr std::size_t kMostItems = 500'000;  // in one run
+
+struct Run {
+  std::string name;
+  Point point;
+  const Trace* trace = nullptr;
+  Bytes unattributed = 0;
+};
+
+// Allocations that share a name in the model: they have one caller, one formula and a like lifetime. Or a kernel.
+struct Group {
+  std::string name;
+  std::string category;
+  std::size_t fit = 0;  // into Program::fits
+  int stream = 0;
+  const Kernel* kernel = nullptr;
+  Count allocations = 0;
+  Count most_live = 0;
+  bool in_every_run = true;
+};
+
+struct Action {
+  enum class Verb { alloc, free, free_all, launch, sync, release };
+
+  Verb verb = Verb::alloc;
+  std::size_t group = 0;
+
+  auto operator<=>(const Action&) const = default;
+};
+
+// It refers to the runs' traces.
+struct Program {
+  Names parameters;
+  std::vector<Run> runs;
+  AllocatorChoice allocator;
+  std::vector<SizeFit> fits;
+  std::vector<std::pair<std::string, std::size_t>> context;  // a key of the model's `context`, and its fit
+  std::vector<Group> groups;
+  std::vector<Action> actions;
+  std::vector<Folded> steps;
+  std::optional<Point> further_run;  // that would settle ambiguous fits
+
+  [[nodiscard]] bool varies(std::size_t parameter) const;
+  [[nodiscard]] std::string describe(const Point& point) const;  // batch=2,seq=64
+};
+
+// Throws InputError where the runs differ in more than their sizes and a few allocations.
+Program learn_program(Names parameters, std::vector<Run> runs);
+
+}  // namespace vramplan::learn

@@ -1,0 +1,172 @@
+#include "read/recording.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <set>
+
+#include "core/csv.hpp"
+#include "core/quantity.hpp"
+#include "read/recorded_process.hpp"
+#include "read/trace_csv.hpp"
+
+namespace vramplan::read {
+namespace {
+
+using RecordedOp = RecordedRow::Op;
+constexpr Words<RecordedOp, 19> kRecordedOps{
+    "op",
+    {"idle", "start", "error", "context", "alloc", "free", "retain", "map", "unmap", "limit", "stream", "stream_end",
+     "launch", "sync", "release", "sample", "reset", "end", "exit"}};
+
+// What CUPTI adds to each context. Measured on an H100 and an H200, with and without `record`.
+constexpr Bytes kCuptiBytes = 12 * kMiB;
+constexpr Count kMostRecordedGpus = 1024;
+
+device::Profile recorded_card(const RecordedRow& row) {
+  device::Profile card{.name = std::string(row.name),
+                       .products = {std::string(row.name)},
+                       .compute_capability = ComputeCapability::parse(row.setting("compute_capability"))};
+  for (const auto& [property, value] :
+       {std::pair{device::Property::capacity, row.size()},
+        {device::Property::sms, parse_count(row.setting("sms"))},
+        {device::Property::threads_per_sm, parse_count(row.setting("threads_per_sm"))}}) {
+    if (value == 0) throw InputError("a card's figure cannot be 0");
+    card.slot(property) = device::Figure::exactly(value, device::Basis::measured, "the recording");
+  }
+  return card;
+}
+
+class RecordingReader {
+ public:
+  explicit RecordingReader(const SourcePtr& source) : source_(source), table_(source, "op") {}
+
+  Recording run() {
+    while (table_.next_row() && !table_.is_cut_short()) located(table_.position(0), [&] { take(read_row()); });
+    for (const auto& [comment, position] : table_.comments())
+      located(position, [&text = comment] { check_trace_version(text); });
+    if (recording_.gpus.empty()) {
+      throw InputError(fmt::format("no process in '{}' used a GPU", source_->name),
+                       join(Names(notes_.begin(), notes_.end()), "; "));
+    }
+    for (Running& process : processes_) {
+      for (RecordedPart& part : process.rows.finish()) {
+        const int line = recording_.gpus[part.gpu].peak_line;
+        part.at_peak = process.first_line <= line && line <= process.last_line;
+        part.pooled = process.pooled;
+        recording_.parts.push_back(std::move(part));
+      }
+    }
+    if (!recording_.exit_status) notes_.insert("it was cut short, so the program's end is missing");
+    if (!recording_.ran_out()) recording_.forget_refusals();  // the program got by without
+    recording_.name = source_->name;
+    recording_.notes.assign(notes_.begin(), notes_.end());
+    return std::move(recording_);
+  }
+
+ private:
+  struct Running {
+    RecordedProcess rows;
+    int first_line = 0;
+    int last_line = std::numeric_limits<int>::max();  // one that crashes does not say so
+    bool pooled = false;
+    std::map<std::string_view, std::size_t> gpus;  // by its own numbers
+    std::set<std::size_t> contexts;
+  };
+
+  [[nodiscard]] RecordedRow read_row() const {
+    return {kRecordedOps.parse(table_["op"]), table_.line_number(), table_["id"],    table_["bytes"], table_["stream"],
+            table_["status"] == "oom",        table_["name"],       table_["detail"]};
+  }
+
+  void take(const RecordedRow& row) {
+    if (row.op == RecordedOp::idle) {
+      idle_[row.id] = parse_trace_size(table_["used"]);
+    } else if (row.op == RecordedOp::exit) {
+      recording_.exit_status = parse_count(table_["status"]);
+    } else if (row.op == RecordedOp::start) {
+      running_[table_["pid"]] = processes_.size();
+      processes_.push_back(
+          {.rows = {source_, std::ssize(processes_)}, .first_line = row.line, .pooled = !row.setting("pool").empty()});
+    } else if (row.op == RecordedOp::error) {
+      notes_.insert(fmt::format("process {} was not recorded: {}", table_["pid"], row.name));
+    } else if (const auto known = running_.find(table_["pid"]); known != running_.end()) {
+      take(row, processes_[known->second]);
+    } else if (row.op != RecordedOp::end) {  // a forked child's exit
+      throw InputError(fmt::format("process '{}' has no `start` row", table_["pid"]));
+    }
+  }
+
+  void take(const RecordedRow& row, Running& process) {
+    if (row.op == RecordedOp::end || process.last_line < row.line) process.last_line = row.line;
+    if (row.op == RecordedOp::end) return;
+    if (row.op == RecordedOp::context) open_context(row, process);
+    const auto gpu = process.gpus.find(table_["gpu"]);
+    if (gpu == process.gpus.end()) throw InputError(fmt::format("GPU '{}' has no `context` row", table_["gpu"]));
+    if (row.refused) recording_.refused = row.size();
+    if (row.setting("api") == "managed") notes_.insert("managed memory is counted as if all of it were on the card");
+    process.rows.take(row, gpu->second);
+    if (table_["used"].empty()) return;
+    RecordedGpu& seen = recording_.gpus[gpu->second];
+    const Count contexts = std::count_if(processes_.begin(), processes_.end(), [&](const Running& one) {
+      return one.last_line >= row.line && one.contexts.contains(gpu->second);
+    });
+    const Bytes used = parse_trace_size(table_["used"]) - seen.others - contexts * kCuptiBytes;
+    if (row.op == RecordedOp::context) seen.context = seen.peak_line == 0 ? std::optional(used) : std::nullopt;
+    if (used > seen.peak || seen.peak_line == 0)
+      std::tie(seen.peak, seen.peak_line) = std::pair(std::max<Bytes>(used, 0), row.line);
+  }
+
+  // A GPU keeps the program's number, unless another process has given that number to another GPU.
+  void open_context(const RecordedRow& row, Running& process) {
+    std::vector<RecordedGpu>& gpus = recording_.gpus;
+    const auto own = static_cast<std::size_t>(parse_count(table_["gpu"]));
+    if (std::max(own, gpus.size()) >= kMostRecordedGpus)
+      throw LimitError(fmt::format("a recording is limited to {} GPUs", with_commas(kMostRecordedGpus)));
+    const bool taken = own < gpus.size() && gpus[own].peak_line > 0;
+    const auto [known, added] = uuids_.try_emplace(row.id, taken ? gpus.size() : own);
+    if (added) {
+      const RecordedGpu seen{recorded_card(row), idle_[row.id]};
+      gpus.resize(std::max(gpus.size(), known->second + 1), {seen.card});
+      gpus[known->second] = seen;
+      if (seen.others > 0)
+        notes_.insert(fmt::format("others held {} of GPU {}, and any change in that is counted as the program's",
+                                  format_bytes(seen.others), known->second));
+    }
+    process.gpus[table_["gpu"]] = known->second;
+    process.contexts.insert(known->second);
+  }
+
+  SourcePtr source_;
+  CsvReader table_;
+  Recording recording_;
+  std::vector<Running> processes_;
+  std::map<std::string_view, std::size_t> running_;  // by pid, which may be used again
+  std::map<std::string_view, std::size_t> uuids_;
+  std::map<std::string_view, Bytes> idle_;
+  std::set<std::string> notes_;
+};
+
+}  // namespace
+
+void Recording::forget_refusals() {
+  for (RecordedPart& part : parts) {
+    for (TraceRow& row : part.trace.rows) row.bytes = row.refused ? 0 : row.bytes;
+  }
+}
+
+const RecordedPart& Recording::busiest(std::optional<Count> gpu) const {
+  const RecordedPart* best = nullptr;
+  for (const RecordedPart& part : parts) {
+    if (gpu && static_cast<Count>(part.gpu) != *gpu) continue;
+    if (best == nullptr || part.peak_requested > best->peak_requested) best = &part;
+  }
+  if (best == nullptr) throw InputError(fmt::format("no process in '{}' used GPU {}", name, *gpu));
+  return *best;
+}
+
+bool is_recording(std::string_view text) { return has_columns(text, {"pid", "used", "detail"}); }
+
+Recording read_recording(const SourcePtr& source) { return RecordingReader(source).run(); }
+
+}  // namespace vramplan::read
