@@ -80,18 +80,21 @@ steps:
       - {free: lm_head, when: tie_word_embeddings}  # it is made first, and tied afterwards
       - alloc: {prompt: {shape: [batch, sequence], dtype: i64, category: input}}
   - phase: prompt
-    steps: [{call: forward, with: {tokens: batch * sequence, length: sequence}}]
-  # Every token makes and drops the same few small tensors, so between the first and the last only the cache is listed.
+    steps: [{call: forward, with: {tokens: batch * sequence, length: sequence}}, {call: pick_token}]
+  # Every token makes and drops the same few small tensors, so between the first and the last they are left out.
   - repeat: new_tokens - 1
     as: token
     steps:
       - call: forward
         with: {tokens: batch, length: sequence + token + 1}
         when: token == 0 or token == new_tokens - 2 or attention == math
-      - repeat: num_hidden_layers
-        as: i
+      - phase: cache
         when: token > 0 and token < new_tokens - 2 and attention != math
-        steps: [{call: grow_cache, with: {length: sequence + token + 1}}]
+        steps:
+          - repeat: num_hidden_layers
+            as: i
+            steps: [{call: grow_cache, with: {length: sequence + token + 1}}]
+      - call: pick_token
 
 routines:
   # `tokens` go in, and the cache then holds `length` of each sequence.
@@ -122,8 +125,11 @@ routines:
       steps: [{call: layer}]
     - call: norm
     - free: [hidden, embedded, cos_sin]
-    - alloc: {logits: {shape: [batch, vocab_size], dtype: dtype, category: logits}}  # of the last token alone
-    - free: normed
+
+  # Only the last token of each sequence gets logits.
+  pick_token:
+    - alloc: {logits: {shape: [batch, vocab_size], dtype: dtype, category: logits}}
+    - alias: {normed: []}
     - alloc: {logits_f32: {shape: [batch, vocab_size], dtype: f32, category: logits}}
     - free: logits
 

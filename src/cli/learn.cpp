@@ -90,8 +90,10 @@ void list_doubts(const learn::Program& program, result::Learning& learning) {
     learning.doubts.push_back({name, reason, times, fit.formula.text(program.parameters), alternatives,
                                static_cast<Bytes>(fit.formula.at(program.runs.back().point))});
   };
-  for (const learn::Group& group : program.groups)
-    add(group.name, group.fit, std::max<Count>(group.allocations, 1), group.in_every_run);
+  for (const learn::Group& group : program.groups) {
+    if (group.reduction_width == 0)
+      add(group.name, group.fit, std::max<Count>(group.allocations, 1), group.in_every_run);
+  }
   for (const auto& [key, fit] : program.context) add(key, fit, 1, true);
   std::stable_sort(learning.doubts.begin(), learning.doubts.end(),
                    [](const auto& a, const auto& b) { return a.bytes > b.bytes; });
@@ -101,6 +103,10 @@ result::Learning summary_of(const learn::Program& program, const std::string& na
   result::Learning learning{.model = name, .notes = notes};
   for (const learn::Group& group : program.groups) learning.allocations += group.allocations;
   list_doubts(program, learning);
+  if (program.unseen_workspace)
+    learning.notes.emplace_back(
+        "cuFFT takes a workspace at some sizes and none at others, so the bounds allow for two more of the largest "
+        "array");
   if (program.further_run) learning.further_run = program.describe(*program.further_run);
   for (std::size_t at = 0; at < program.parameters.size(); ++at) {
     if (!program.varies(at))

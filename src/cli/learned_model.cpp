@@ -7,6 +7,7 @@
 #include <set>
 
 #include "cli/recordings.hpp"
+#include "learn/library_rules.hpp"
 #include "yaml/writer.hpp"
 
 namespace vramplan::cli {
@@ -66,7 +67,8 @@ class LearnedModel {
   // A pool keeps a segment for each size of workspace, so even temporaries add up.
   void write_uncertainty() {
     std::map<std::size_t, Count> doubted;
-    for (const Group& group : program_.groups) doubted[group.fit] += group.kernel != nullptr ? 0 : group.most_live;
+    for (const Group& group : program_.groups)
+      doubted[group.fit] += group.kernel != nullptr || group.reduction_width > 0 ? 0 : group.most_live;
     for (const auto& [key, fit] : program_.context) doubted[fit] += key == "heap" ? 1 : 0;
     std::string items;
     for (const auto& [fit, blocks] : doubted) {
@@ -76,8 +78,12 @@ class LearnedModel {
       items += fmt::format("    {}(max({}) - ({})),\n", blocks > 1 ? fmt::format("{} * ", blocks) : "",
                            join(sizes, ", "), sizes[0]);
     }
+    if (program_.unseen_workspace)
+      items += fmt::format("    {},\n", program_.unseen_workspace->text(program_.parameters));
     if (!items.empty())
-      text_ += "uncertainty: >-  # how much more the sizes that are marked below may be\n  sum([\n" + items + "  0])\n";
+      text_ +=
+          "uncertainty: >-  # how much more the workspaces, and the sizes that are marked below, may be\n  sum([\n" +
+          items + "  0])\n";
   }
 
   void write_kernels() {
@@ -108,9 +114,12 @@ class LearnedModel {
 
   [[nodiscard]] std::string buffer_line(const Folded& step) const {
     const Group& group = program_.groups[program_.actions[step.action].group];
-    return fmt::format("{}: {{size: {}, {}category: {}}}{}", block_of(step), in_flow(size_of(group.fit)),
-                       group.stream > 0 ? fmt::format("stream: {}, ", group.stream) : "", group.category,
-                       comment_on(group.fit));
+    const bool sums = group.reduction_width > 0;
+    return fmt::format(
+        "{}: {{size: {}, {}category: {}}}{}", block_of(step),
+        in_flow(sums ? learn::reduction_size(size_of(group.fit), group.reduction_width) : size_of(group.fit)),
+        group.stream > 0 ? fmt::format("stream: {}, ", group.stream) : "", group.category,
+        sums ? "  # a sum's partial results" : comment_on(group.fit));
   }
 
   [[nodiscard]] bool does(const Folded& step, std::initializer_list<Action::Verb> verbs) const {

@@ -59,6 +59,10 @@ std::size_t distinct_values(const Product& product, const std::vector<Point>& po
   return values.size();
 }
 
+bool pads_to_a_constant(const Product& product, const std::vector<Point>& points) {
+  return std::any_of(product.factors.begin(), product.factors.end(), [&](const Factor& factor) { return factor.multiple > 1 && distinct_values({{factor}}, points) == 1; });
+}
+
 // The forms to try, in groups from the simplest.
 std::vector<Form> forms_of_rank(std::size_t rank, const std::vector<Product>& products,
                                 const std::vector<Point>& points) {
@@ -67,6 +71,8 @@ std::vector<Form> forms_of_rank(std::size_t rank, const std::vector<Product>& pr
   for (const Product& product : products) {
     if (product.is_plain()) {
       plain.push_back(&product);
+    } else if (pads_to_a_constant(product, points)) {
+      continue;
     } else if (rank == 1) {
       special.push_back({&product});
     } else if (rank == 3 && points.size() > 3 && distinct_values(product, points) > 2) {
@@ -76,6 +82,9 @@ std::vector<Form> forms_of_rank(std::size_t rank, const std::vector<Product>& pr
   }
   return rank == 1 || rank == 3 ? special : sums_of(plain, rank < 4 ? rank / 2 + 1 : rank - 1);
 }
+
+// Sizes are multiples of large round numbers, so one point to spare too often fits a long sum by chance.
+std::size_t points_to_test(std::size_t terms) { return terms + (terms > 2 ? 2 : 1); }
 
 // With nothing to test it, only a fixed part and a growing part, both whole, are believed.
 bool is_plausible_untested(const Formula& formula, const std::vector<Point>& points) {
@@ -113,9 +122,9 @@ bool is_tested(const Formula& formula, const std::vector<Point>& points) {
       std::erase_if(own, [&](const Factor& factor) { return factor.parameter != parameter; });
       forms.insert(own);
     }
-    if (forms.size() > 1 && forms.size() >= values.size()) return false;
+    if (forms.size() > 1 && values.size() < points_to_test(forms.size())) return false;
   }
-  return formula.terms.size() < points.size();
+  return points.size() >= points_to_test(formula.terms.size());
 }
 
 std::vector<Formula> exact_formulas(const Observed& observed, const std::vector<Product>& products) {

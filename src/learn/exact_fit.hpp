@@ -10,8 +10,8 @@ struct Observed {
   std::vector<double> sizes;
 };
 
-// Whether the runs could have contradicted a formula of this form. They could not if it has as many terms as there
-// are runs, or as many powers of a parameter as that has values.
+// Whether the runs could have contradicted a formula of this form. It takes more runs than terms, and more values of
+// each parameter than it has powers of that parameter.
 bool is_tested(const Formula& formula, const std::vector<Point>& points);
 
 // The formulas of the simplest form that give every size exactly, simplest first. Those that are tested come before any

@@ -9,6 +9,7 @@ namespace vramplan::learn {
 struct Column {
   Item item;
   Sizes sizes;
+  Count reduction_width = 0;  // see library_rules.hpp
 };
 
 // Every run's items in one order, with those that correspond in one column.

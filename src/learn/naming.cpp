@@ -54,8 +54,8 @@ class Namer {
 
   std::size_t group_of(const Column& column, std::size_t fit) {
     const Item& item = column.item;
-    const auto [entry, added] =
-        groups_.try_emplace({item.name, role_of(item), fit, item.stream}, program_.groups.size());
+    const auto [entry, added] = groups_.try_emplace(
+        {item.name, role_of(item), fit, item.stream, column.reduction_width}, program_.groups.size());
     if (added) {
       program_.groups.push_back(
           {.name = as_identifier(item.name),
@@ -63,7 +63,8 @@ class Namer {
            .fit = fit,
            .stream = item.stream,
            .kernel = item.kernel,
-           .in_every_run = std::count(column.sizes.begin(), column.sizes.end(), std::nullopt) == 0});
+           .in_every_run = std::count(column.sizes.begin(), column.sizes.end(), std::nullopt) == 0,
+           .reduction_width = column.reduction_width});
       live_.emplace_back();
       next_.push_back(0);
     }
@@ -107,7 +108,7 @@ class Namer {
   }
 
   Program& program_;
-  std::map<std::tuple<std::string_view, std::string_view, std::size_t, int>, std::size_t> groups_;
+  std::map<std::tuple<std::string_view, std::string_view, std::size_t, int, Count>, std::size_t> groups_;
   std::map<Action, std::size_t> actions_;
   std::vector<std::set<Count>> live_;  // for each group
   std::vector<Count> next_;

@@ -6,7 +6,7 @@
 #include <map>
 #include <numeric>
 
-#include "learn/line_up.hpp"
+#include "learn/library_rules.hpp"
 #include "learn/naming.hpp"
 
 namespace vramplan::learn {
@@ -132,6 +132,7 @@ Program learn_program(Names parameters, std::vector<Run> runs) {
   refuse_growing_counts(program, items);
   std::vector<Column> columns = line_up(items);
   refuse_unlike_runs(columns);
+  if (program.allocator.kind == AllocatorKind::pytorch) mark_reductions(columns);
   add_unattributed(columns, program.runs);
 
   std::map<Sizes, std::size_t> numbers;
@@ -147,6 +148,7 @@ Program learn_program(Names parameters, std::vector<Run> runs) {
   program.fits = fit_sizes(points, series);
   program.further_run = settling_run(points, program.fits);
   program.steps = fold(name_blocks(columns, fit_of, program));
+  program.unseen_workspace = fft_workspace(program);
   return program;
 }
 

@@ -27,6 +27,7 @@ struct Group {
   Count allocations = 0;
   Count most_live = 0;
   bool in_every_run = true;
+  Count reduction_width = 0;  // see library_rules.hpp
 };
 
 struct Action {
@@ -48,7 +49,8 @@ struct Program {
   std::vector<Group> groups;
   std::vector<Action> actions;
   std::vector<Folded> steps;
-  std::optional<Point> further_run;  // that would settle ambiguous fits
+  std::optional<Formula> unseen_workspace;  // see library_rules.hpp
+  std::optional<Point> further_run;         // that would settle ambiguous fits
 
   [[nodiscard]] bool varies(std::size_t parameter) const;
   [[nodiscard]] std::string describe(const Point& point) const;  // batch=2,seq=64

@@ -5,12 +5,13 @@
 #include <numeric>
 #include <set>
 
-#include "learn/exact_fit.hpp"
+#include "learn/nearest_fit.hpp"
 
 namespace vramplan::learn {
 namespace {
 
 constexpr std::size_t kMostRivals = 4;
+constexpr std::size_t kMostSlopes = 200;
 constexpr std::size_t kMostCandidateRuns = 20'000;
 
 Observed observed_in(const std::vector<Point>& points, const Sizes& sizes) {
@@ -53,45 +54,20 @@ SizeFit from_exact(const std::vector<Formula>& formulas, const std::vector<Point
   return fit;
 }
 
-Number in_sixteenths(double value) {
-  return Number(static_cast<Count>(std::ceil(std::min(value, 1e15) * 16))) / Number(16);
-}
-
-// Through the least multiple of the product that no run is above.
-Formula ceiling_of(const Observed& observed, const Product& product) {
-  double ratio = 0;
-  for (std::size_t run = 0; run < observed.points.size(); ++run)
-    ratio = std::max(ratio, observed.sizes[run] / std::max(product.at(observed.points[run]), 1.0));
-  return {{{ratio > 1000 ? Number(in_sixteenths(ratio).ceil()) : in_sixteenths(ratio), product}}};
-}
-
-// A fixed part and a growing part, neither negative.
-Formula trend_of(const Observed& observed, const Product& product) {
-  const Product one;
-  const std::vector<double> both = nearest_coefficients(observed, {&one, &product});
-  if (product.factors.empty() || both[1] <= 0) return ceiling_of(observed, one);
-  const double slope = both[0] > 0 ? both[1] : nearest_coefficients(observed, {&product})[0];
-  Formula trend{{{slope > 1000 ? Number(in_sixteenths(slope).ceil()) : in_sixteenths(slope), product}}};
-  if (both[0] > 0) trend.terms.insert(trend.terms.begin(), {Number(in_sixteenths(both[0]).ceil()), one});
-  return trend;
-}
-
-// A workspace grows as one of the program's arrays does, though not smoothly. It may be in proportion to that array,
-// with no fixed part, and the bounds allow for that.
-SizeFit nearest_fit(const Observed& observed, const std::set<Product>& arrays) {
-  SizeFit fit{SizeFit::Kind::irregular};
-  double least_error = HUGE_VAL;
-  for (const Product& product : arrays) {
-    const Formula trend = trend_of(observed, product);
-    double error = 0;
-    for (std::size_t run = 0; run < observed.points.size(); ++run)
-      error += std::pow(trend.at(observed.points[run]) - observed.sizes[run], 2);
-    if (error >= least_error) continue;
-    least_error = error;
-    fit.formula = trend;
-    fit.rivals = {ceiling_of(observed, product)};
+// Without any, each simple product may be one.
+Arrays arrays_among(const std::vector<SizeFit>& fits, const std::vector<Product>& products) {
+  Arrays arrays;
+  for (const SizeFit& fit : fits) {
+    if (fit.kind != SizeFit::Kind::exact || fit.formula.terms.back().product.degree() == 0) continue;
+    std::set<Number>& slopes = arrays[fit.formula.terms.back().product];
+    if (fit.formula.terms.size() == 1 && slopes.size() < kMostSlopes)
+      slopes.insert(fit.formula.terms.back().coefficient);
   }
-  return fit;
+  const bool none = arrays.empty();
+  for (const Product& product : products) {
+    if (none && product.is_plain() && product.degree() > 0 && product.degree() < 4) arrays[product];
+  }
+  return arrays;
 }
 
 std::vector<Point> candidate_runs(const std::vector<Point>& points) {
@@ -115,19 +91,13 @@ std::vector<Point> candidate_runs(const std::vector<Point>& points) {
 std::vector<SizeFit> fit_sizes(const std::vector<Point>& points, const std::vector<Sizes>& series) {
   const std::vector<Product> products = likely_products(varied_parameters(points));
   std::vector<SizeFit> fits(series.size(), {SizeFit::Kind::irregular});
-  std::set<Product> arrays;
   for (std::size_t index = 0; index < series.size(); ++index) {
     const Observed observed = observed_in(points, series[index]);
     const std::vector<Formula> formulas =
         observed.points.size() > 1 ? exact_formulas(observed, products) : std::vector<Formula>();
-    if (formulas.empty()) continue;
-    fits[index] = from_exact(formulas, observed.points);
-    const Product& leading = fits[index].formula.terms.back().product;
-    if (fits[index].kind == SizeFit::Kind::exact && leading.degree() > 0) arrays.insert(leading);
+    if (!formulas.empty()) fits[index] = from_exact(formulas, observed.points);
   }
-  if (arrays.empty())
-    std::copy_if(products.begin(), products.end(), std::inserter(arrays, arrays.end()),
-                 [](const Product& one) { return one.is_plain() && one.degree() < 4; });
+  const Arrays arrays = arrays_among(fits, products);
   for (std::size_t index = 0; index < series.size(); ++index) {
     if (fits[index].kind == SizeFit::Kind::irregular)
       fits[index] = nearest_fit(observed_in(points, series[index]), arrays);

@@ -23,7 +23,10 @@ def measure(work: Callable[[], object], snapshot: Path | None = None) -> list[in
             torch.cuda.memory._record_memory_history(stacks="python", context="alloc")
         try:
             work()
-        except torch.OutOfMemoryError:
+        except RuntimeError as error:
+            # Outside PyTorch's pool, cuBLAS and the driver have errors of their own.
+            if "out of memory" not in str(error) and "ALLOC_FAILED" not in str(error):
+                raise
             sender.send(None)
             return
         torch.cuda.synchronize()

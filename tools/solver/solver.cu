@@ -62,6 +62,7 @@ int main(int argc, char** argv) {
   const size_t n = std::atoi(argv[1]), cells = n * n * n, modes = n * n * (n / 2 + 1);
   const size_t padded_cells = (n + 2) * (n + 2) * (n + 2);
   auto* field = device_array<double>(cells);
+  auto* start = device_array<double>(cells);
   auto* padded = device_array<double>(padded_cells);
   auto* spectrum = device_array<cufftDoubleComplex>(modes);
   cufftHandle forward = 0, inverse = 0;
@@ -71,6 +72,7 @@ int main(int argc, char** argv) {
   require(cublasCreate(&blas), "cublasCreate");
 
   seed<<<blocks(cells), kBlock>>>(field, cells);
+  require(cudaMemcpy(start, field, cells * sizeof(double), cudaMemcpyDeviceToDevice), "cudaMemcpy");
   double norm = 0;
   for (int step = 0; step < std::atoi(argv[2]); ++step) {
     add_halo<<<blocks(padded_cells), kBlock>>>(field, padded, n);
@@ -80,8 +82,9 @@ int main(int argc, char** argv) {
     require(cufftExecZ2D(inverse, spectrum, field), "cufftExecZ2D");
     require(cublasDnrm2_64(blas, cells, field, 1, &norm), "cublasDnrm2");
   }
-  require(cudaDeviceSynchronize(), "the run");
+  double overlap = 0;
+  require(cublasDdot_64(blas, cells, field, 1, start, 1, &overlap), "cublasDdot");
   size_t free = 0, total = 0;
   cudaMemGetInfo(&free, &total);
-  std::printf("norm %g, used %zu\n", norm, total - free);
+  std::printf("norm %g, overlap with the start %g, used %zu\n", norm, overlap, total - free);
 }
