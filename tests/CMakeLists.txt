@@ -9,6 +9,15 @@ foreach(name libcuda.so.1 libnvidia-ml.so.1)
     COMMAND "${CMAKE_COMMAND}" -E create_symlink $<TARGET_FILE_NAME:fake_driver> "$<TARGET_FILE_DIR:fake_driver>/${name}")
 endforeach()
 
+# With that driver as its CUPTI too, this is a program for `record` to record.
+if(TARGET vramplan_recorder)
+  target_sources(fake_driver PRIVATE gpu/fake/cupti.cpp)
+  target_link_libraries(fake_driver PRIVATE vramplan_cupti_headers ${CMAKE_DL_LIBS})
+  add_executable(fake_program gpu/fake/program.cpp)
+  target_link_libraries(fake_program PRIVATE fake_driver vramplan_options)
+  set_target_properties(fake_program PROPERTIES RUNTIME_OUTPUT_DIRECTORY fake)
+endif()
+
 # Every build compiles the fuzz targets, so that they are linted and keep up; scripts/fuzz links and runs them.
 add_library(fuzz_targets OBJECT fuzz/harness/targets.cpp)
 target_link_libraries(fuzz_targets PUBLIC vramplan_check vramplan_model)
@@ -19,6 +28,7 @@ if(VRAMPLAN_FUZZ)
 endif()
 
 file(ARCHIVE_EXTRACT INPUT "${CMAKE_CURRENT_SOURCE_DIR}/data/snapshots.tar.xz" DESTINATION snapshots)
+file(ARCHIVE_EXTRACT INPUT "${CMAKE_CURRENT_SOURCE_DIR}/data/pytorch/networks.tar.xz" DESTINATION networks)
 
 file(GLOB sources CONFIGURE_DEPENDS */*.cpp)
 add_executable(vramplan_tests ${sources})
@@ -29,8 +39,13 @@ target_compile_options(vramplan_tests PRIVATE -O0)  # compiles in a third of the
 target_compile_definitions(vramplan_tests PRIVATE
   VRAMPLAN_ROOT="${PROJECT_SOURCE_DIR}"
   VRAMPLAN_SNAPSHOTS="${CMAKE_CURRENT_BINARY_DIR}/snapshots"
+  VRAMPLAN_NETWORKS="${CMAKE_CURRENT_BINARY_DIR}/networks"
   VRAMPLAN_BINARY="$<TARGET_FILE:vramplan>"
   VRAMPLAN_FAKE_DRIVER="$<TARGET_FILE_DIR:fake_driver>")
+if(TARGET fake_program)
+  add_dependencies(vramplan_tests fake_program)
+  target_compile_definitions(vramplan_tests PRIVATE VRAMPLAN_FAKE_PROGRAM="$<TARGET_FILE:fake_program>")
+endif()
 find_program(NVCC nvcc)
 if(NVCC)
   target_compile_definitions(vramplan_tests PRIVATE VRAMPLAN_NVCC="${NVCC}")

@@ -60,7 +60,9 @@ std::size_t distinct_values(const Product& product, const std::vector<Point>& po
 }
 
 bool pads_to_a_constant(const Product& product, const std::vector<Point>& points) {
-  return std::any_of(product.factors.begin(), product.factors.end(), [&](const Factor& factor) { return factor.multiple > 1 && distinct_values({{factor}}, points) == 1; });
+  return std::any_of(product.factors.begin(), product.factors.end(), [&](const Factor& factor) {
+    return factor.multiple > 1 && distinct_values({{factor}}, points) == 1;
+  });
 }
 
 // The forms to try, in groups from the simplest.

@@ -42,8 +42,9 @@ void mark_reductions(std::vector<Column>& columns) {
 }
 
 std::string reduction_size(const std::string& small_size, Count width) {
-  return fmt::format("max(min({0}, {1} * round_up(device.resident_threads // {2}, {3})), round_up(({0}) / {4}, {1} * {3}))", small_size,
-                     kPartialsOfBlock, kReductionThreads, width, kMostRowsOverLeast);
+  return fmt::format(
+      "max(min({0}, {1} * round_up(device.resident_threads // {2}, {3})), round_up(({0}) / {4}, {1} * {3}))",
+      small_size, kPartialsOfBlock, kReductionThreads, width, kMostRowsOverLeast);
 }
 
 std::optional<Formula> fft_workspace(const Program& program) {

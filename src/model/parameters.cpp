@@ -64,8 +64,9 @@ void check_value(const Parameter& parameter, const Expression& definition, const
 // A word that is no choice and no name would otherwise be reported as a mistake in an expression.
 void refuse_other_word(const Parameter& parameter, const Setting& setting, const expr::Symbols& symbols) {
   const std::string& text = setting.value;
+  const std::string head = text.substr(0, text.find('-'));
   const bool is_word =
-      text.starts_with('{') || (expr::is_identifier(text) && !symbols.find(text) && !expr::constant(text));
+      text.starts_with('{') || (expr::is_identifier(head) && !symbols.find(head) && !expr::constant(head));
   const Names choices = spellings_of(parameter);
   if (choices.empty() || !is_word || std::count(choices.begin(), choices.end(), text) > 0) return;
   throw InputError(setting.value_position,

@@ -69,7 +69,7 @@ class SnapshotReader {
     for (const Pickle::Ref frame : std::span(frames).first(std::min(frames.size(), kDeepestFrame))) {
       const std::string_view file = pickle_.text(pickle_.get(frame, "filename"));
       const auto is_in = [&](std::string_view folder) { return file.find(folder) != std::string_view::npos; };
-      if (!file.ends_with(".py") || (is_in("/torch/") && !is_in("/torch/optim/"))) continue;
+      if (!file.ends_with(".py") || (is_in("-packages/torch/") && !is_in("/torch/optim/"))) continue;
       const std::string_view base = file.substr(file.find_last_of("/\\") + 1);
       return as_identifier(fmt::format("{:.40}_{:.40}_{}", base.substr(0, base.size() - 3),
                                        pickle_.text(pickle_.get(frame, "name")), number(frame, "line")));

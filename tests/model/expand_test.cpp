@@ -116,5 +116,28 @@ TEST_CASE("the hash follows the events, and not how they are written") {
   CHECK(hash("buffers: {a: 1024}") != hash("buffers: {a: 1024}\nallocator: cuda_async"));
 }
 
+TEST_CASE("a block lives until its last name ends") {
+  const std::string start = "steps:\n- alloc: {a: 10 MiB}\n- alias: {b: a, 'saved[0]': [a, b]}\n";
+  CHECK(peak_beyond_context(start + "- free: [a, b]\n- alloc: {c: 20 MiB}") == 30 * kMiB);
+  CHECK(peak_beyond_context(start + "- free: [a, b, saved]\n- alloc: {c: 20 MiB}") == 20 * kMiB);
+  CHECK(peak_beyond_context(start + "- alias: {a: [], b: [], 'saved[0]': a}\n- alloc: {c: 20 MiB}") == 20 * kMiB);
+  CHECK(peak_beyond_context(start + "- alloc: {a: 2 MiB}\n- alloc: {c: 20 MiB}") == 32 * kMiB);
+  CHECK_HAS(error_of([&] { predict_text(start + "- free: a\n- alias: {c: a}"); }), "'a' is not allocated");
+  CHECK_HAS(error_of([&] { predict_text(start + "- {repeat: 99, steps: [alias: {b: [b, b]}]}"); }),
+            "limit of 10,000,000");
+}
+
+TEST_CASE("uncertainty widens the bounds, and can make a run tight") {
+  const std::string model = "buffers: {a: 1 GiB}\nuncertainty: 512 MiB";
+  const result::Usage usage = predict_text(model).gpus[0].usage;
+  CHECK((usage.peak_high - usage.peak == 512 * kMiB && usage.peak - usage.peak_low == 512 * kMiB));
+  CHECK(predict_text(model, 1, 2 * kGiB).verdict == result::Verdict::tight);
+}
+
+TEST_CASE("a library's handles may be counted by an expression") {
+  CHECK(peak_beyond_context("context: {libraries: {cublas: 2 * (device.compute_capability == 9), cufft: 0}}") ==
+        132 * kMiB);
+}
+
 }  // namespace
 }  // namespace vramplan::testing

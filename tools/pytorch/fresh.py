@@ -7,6 +7,8 @@ from pathlib import Path
 import torch
 
 FIGURES = ["max_allocated", "max_reserved", "used"]
+# Outside PyTorch's pool, cuBLAS and cuDNN have their own ways to say it.
+OUT_OF_MEMORY = ["out of memory", "ALLOC_FAILED", "CUDNN_STATUS_INTERNAL_ERROR"]
 
 
 def parse_settings(text: str) -> dict[str, str]:
@@ -24,8 +26,7 @@ def measure(work: Callable[[], object], snapshot: Path | None = None) -> list[in
         try:
             work()
         except RuntimeError as error:
-            # Outside PyTorch's pool, cuBLAS and the driver have errors of their own.
-            if "out of memory" not in str(error) and "ALLOC_FAILED" not in str(error):
+            if not any(words in str(error) for words in OUT_OF_MEMORY):
                 raise
             sender.send(None)
             return

@@ -16,6 +16,7 @@ from functools import partial
 
 import peft
 import torch
+from cuda.bindings import runtime
 from fresh import FIGURES, measure, parse_settings
 from torch.nn.attention import SDPBackend, sdpa_kernel
 from transformers import LlamaConfig, LlamaForCausalLM
@@ -89,8 +90,6 @@ def generate(settings: Settings) -> None:
 def only_free(size: int) -> Iterator[None]:
     """Takes the rest of the card straight from the driver."""
     _, total = torch.cuda.mem_get_info()
-    from cuda.bindings import runtime
-
     status, block = runtime.cudaMalloc(total - size)
     assert status == 0
     yield

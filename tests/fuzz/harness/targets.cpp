@@ -11,6 +11,7 @@
 #include "read/device_query.hpp"
 #include "read/nvidia_smi.hpp"
 #include "read/recognise.hpp"
+#include "read/recording.hpp"
 #include "read/trace_csv.hpp"
 #include "yaml/reader.hpp"
 
@@ -43,6 +44,7 @@ Target chosen_target() {
       {"model", fuzz_model},
       {"measurement", [](const SourcePtr& source) { check::read_measurement(source); }},
       {"trace", [](const SourcePtr& source) { read::parse_trace(source); }},
+      {"recording", [](const SourcePtr& source) { read::read_recording(source); }},
       {"oom", [](const SourcePtr& source) { check::explain(read::read_oom_log(source->text), std::nullopt); }},
       {"nvidia-smi", [](const SourcePtr& source) { check::survey_gpus(read::read_nvidia_smi(source->text)); }},
       {"devicequery",

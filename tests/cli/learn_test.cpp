@@ -1,0 +1,127 @@
+#include "core/csv.hpp"
+#include "support/testing.hpp"
+
+namespace vramplan::testing {
+namespace {
+
+// The small runs of a network, as `learn` takes them.
+std::string small_runs(const std::string& network) {
+  const bool snapshot = network == "bert" || network == "resnet";
+  const std::string start = fmt::format(" {}/{}", snapshot ? VRAMPLAN_SNAPSHOTS : VRAMPLAN_NETWORKS, network);
+  std::string runs;
+  if (network == "bert" || network == "gpt2" || network == "t5" || network == "lstm") {
+    for (const int batch : {2, 3, 5}) {
+      for (const int seq : {64, 128, 192})
+        runs += fmt::format("{0}-{1}-{2}.{3}:batch={1},seq={2}", start, batch, seq, snapshot ? "pickle" : "csv");
+    }
+    return runs;
+  }
+  for (const int batch : {8, 12, 16, 24})
+    runs += fmt::format("{0}-{1}{2}:batch={1}", start, batch, snapshot ? "-0.pickle" : ".csv");
+  return runs;
+}
+
+void check_large_run(const Sandbox& box, const std::string& network, const std::string& settings,
+                     const CsvReader& measured, double allowed) {
+  INFO(network << ":" << settings);
+  if (!box.has(network + ".yaml"))
+    REQUIRE(box.run(fmt::format("learn {} -o {}.yaml", small_runs(network), network)).exit_code == 0);
+  const Json gpu = box.run(fmt::format("predict {}.yaml:{} --device h200 --no-advice --format json", network, settings))
+                       .json()["results"][0]["gpus"][0];
+  const double used = std::stod(std::string(measured["used"]));
+  CHECK(std::abs(gpu["peak_reserved_bytes"].get<double>() / std::stod(std::string(measured["max_reserved"])) - 1) <=
+        allowed);
+  CHECK(std::abs(gpu["peak_bytes"].get<double>() / used - 1) <= allowed + 0.0005);
+  CHECK(gpu["peak_high_bytes"].get<double>() >= used);
+}
+
+CsvReader measured_table(const std::string& name) {
+  return {make_source(name, read_text(repository_path("tests/data/pytorch/" + name))), "used"};
+}
+
+TEST_CASE("learn predicts large BERT and ResNet runs from small snapshots") {
+  const Sandbox box;
+  for (CsvReader runs = measured_table("large-runs-h100.csv"); runs.next_row();) {
+    const bool bert = runs["network"] == "bert";
+    check_large_run(box, std::string(runs["network"]),
+                    fmt::format("batch={}{}{}", runs["batch"], bert ? ",seq=" : "", bert ? runs["seq"] : ""), runs,
+                    bert ? 0 : 0.01);
+  }
+  CHECK_HAS(box.read("bert.yaml"), "- repeat: 4");
+  CHECK_HAS(box.read("resnet.yaml"), "# follows no formula");
+}
+
+TEST_CASE("learn predicts other networks") {
+  const Sandbox box;
+  const std::map<std::string, double> allowed = {{"gpt2", 0},    {"t5", 0},     {"resnet18", 0.02},  {"vgg", 0.025},
+                                                 {"lstm", 0.04}, {"vit", 0.05}, {"mobilenet", 0.085}};
+  for (CsvReader runs = measured_table("networks-h200.csv"); runs.next_row();) {
+    const std::vector<std::string_view> run = split(runs["run"], ':');
+    check_large_run(box, std::string(run[0]), std::string(run[1]), runs, allowed.at(std::string(run[0])));
+  }
+  CHECK_HAS(box.read("gpt2.yaml"), "modeling_gpt2_eager_attention_forward_");
+}
+
+std::string recorded_runs(const std::string& program, const std::vector<Count>& sizes) {
+  std::string runs;
+  for (const Count n : sizes) runs += fmt::format(" $ROOT/tests/data/recordings/{0}-{1}.csv:n={1}", program, n);
+  return runs;
+}
+
+TEST_CASE("a solver that is recorded small is predicted at 36 GiB, and cuFFT's unseen workspace is within the bounds") {
+  const Sandbox box;
+  const Json report = box.run("learn -o m.yaml --format json" + recorded_runs("solver", {64, 100, 128, 160})).json();
+  CHECK((report["left_out_error"] == 0 && report["unsettled"].empty() && report["further_run"].is_null()));
+  CHECK_HAS(box.read("m.yaml"), "8 * (n + 2) ** 3");
+  CHECK(box.run("compare m.yaml:n=1024 $ROOT/tests/data/recordings/solver-1024.csv --tolerance 0").exit_code == 0);
+  const auto on = [&](const std::string& model) {
+    return box.run("predict --device a100-40gb --format json " + model).json()["results"][0];
+  };
+  CHECK(on("$ROOT/tests/data/recordings/solver-1000.csv")["verdict"] == "does_not_fit");
+  CHECK(on("m.yaml:n=1000")["verdict"] == "tight");
+}
+
+TEST_CASE("learn follows a heap limit, a pool, and a loop whose length changes") {
+  const Sandbox box;
+  for (const std::string program : {"heap", "async", "thrust"}) {
+    CHECK(box.run("learn -o m.yaml" + recorded_runs(program, {1'000'000, 2'000'000, 5'000'000})).exit_code == 0);
+    CHECK(box.run(fmt::format("compare m.yaml:n=50000000 $ROOT/tests/data/recordings/{}-50000000.csv", program))
+              .exit_code == 0);
+  }
+}
+
+TEST_CASE("learn refuses what it cannot learn, and says why") {
+  const Sandbox box;
+  for (const int n : {2, 4, 6}) {
+    std::string trace = "op,id,bytes\n";
+    for (int block = 0; block < n; ++block) trace += fmt::format("alloc,b{},1000\n", block);
+    box.write(fmt::format("{}.csv", n), trace);
+  }
+  box.write("m.yaml", "old");
+  for (const auto& [runs, message] : std::vector<std::pair<std::string, std::string>>{
+           {"2.csv:n=2 4.csv:n=4 6.csv:n=6", "the number of live blocks grows with n"},
+           {"2.csv:n=2", "at least two runs"},
+           {"2.csv 4.csv", "needs the values that it was made with"},
+           {"2.csv:n=2 4.csv:m=4", "the same parameters"},
+           {"2.csv:n=2 4.csv:n=2", "the values of '2.csv' too"},
+           {"2.csv:rank=2 4.csv:rank=4", "built-in name"},
+           {"2.csv:n=0 4.csv:n=4", "from 1 to"},
+           {"2.csv:n=2 $ROOT/tests/data/recordings/crash.csv:n=4", "did not end well"},
+           {fmt::format("{0}/gpt2-2-64.csv:n=1 {0}/vgg-8.csv:n=2", VRAMPLAN_NETWORKS), "do not line up"}}) {
+    const Ran ran = box.run("learn -o m.yaml " + runs);
+    CHECK(ran.exit_code == 2);
+    CHECK_HAS(ran.err, message);
+  }
+  CHECK(box.read("m.yaml") == "old");
+}
+
+TEST_CASE("a parameter that never varied cannot be changed") {
+  const Sandbox box;
+  CHECK(box.run(fmt::format("learn {0}/bert-2-64.pickle:batch=2,seq=64 {0}/bert-3-64.pickle:batch=3,seq=64 -o m.yaml",
+                            VRAMPLAN_SNAPSHOTS))
+            .exit_code == 0);
+  CHECK_HAS(box.run("predict m.yaml:seq=512 --device h200").err, "above its maximum of 64");
+}
+
+}  // namespace
+}  // namespace vramplan::testing
