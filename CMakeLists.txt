@@ -1,6 +1,9 @@
 cmake_minimum_required(VERSION 3.25)
-project(vramplan VERSION 0.1.0 LANGUAGES CXX)
+project(vramplan VERSION 0.1.0 DESCRIPTION "Offline GPU memory estimator and planner" LANGUAGES CXX)
 
+if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CXX_FLAGS)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+endif()
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
@@ -17,6 +20,7 @@ set(VRAMPLAN_RECORDER_DESTINATION lib/vramplan)
 include(cmake/Dependencies.cmake)
 include(cmake/Folders.cmake)
 add_subdirectory(src)
+include(cmake/Install.cmake)
 
 if(VRAMPLAN_TESTS)
   enable_testing()

@@ -1,10 +1,11 @@
-find_package(CLI11 2.1 REQUIRED)
-find_package(Eigen3 3.4 REQUIRED NO_MODULE)
-find_package(fmt 8 REQUIRED)
-find_package(nlohmann_json 3.10 REQUIRED)
-find_package(pugixml 1.11 REQUIRED)
-find_package(Threads REQUIRED)
-find_package(yaml-cpp 0.7 REQUIRED)
+foreach(package "CLI11;2.1" "Eigen3;3.4;NO_MODULE" "fmt;8" "nlohmann_json;3.10" "pugixml;1.11" "Threads" "yaml-cpp;0.7")
+  find_package(${package} QUIET)
+  list(GET package 0 name)
+  if(NOT ${name}_FOUND)
+    message(FATAL_ERROR "${name} is missing or too old. scripts/setup installs what the build needs; on Debian that is "
+      "libcli11-dev libeigen3-dev libfmt-dev nlohmann-json3-dev libpugixml-dev libyaml-cpp-dev.")
+  endif()
+endforeach()
 
 # yaml-cpp's package describes only its shared library, under a name that changed in 0.8.
 find_library(YAML_CPP_ARCHIVE libyaml-cpp.a)
@@ -38,7 +39,7 @@ endfunction()
 find_path(VRAMPLAN_CUDA_INCLUDE cuda_occupancy.h
   HINTS ENV CUDA_HOME ENV CUDA_PATH
   PATHS /usr/local/cuda /opt/cuda "${PROJECT_SOURCE_DIR}/build/cuda-headers"
-  PATH_SUFFIXES include
+  PATH_SUFFIXES include nvidia/cu13/include
   VALIDATOR vramplan_cuda_headers_are_recent)
 if(NOT VRAMPLAN_CUDA_INCLUDE)
   message(FATAL_ERROR "No cuda_occupancy.h from CUDA 12.8 or later. Run scripts/setup, or set CUDA_HOME.")

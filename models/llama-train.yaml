@@ -283,7 +283,7 @@ routines:
       alias:
         autocast_cache[i, p]: weight_cast
     - alloc:
-        projected: {size: "tokens * fan_out[p] * compute", count: "not cut or adapted[p]", category: activations}
+        projected: {size: "0 if cut and not adapted[p] else tokens * fan_out[p] * compute", category: activations}
     - when: saving
       alias:
         saved_linear[i, p]: weight_cast
@@ -617,23 +617,30 @@ routines:
     - {free: adapter_gradients, when: not full}
     - free: gradients
 
+  # For each parameter in turn, that many lasting states; or with none, the square root of its second moment.
   like_trained:
-    - {call: like, with: {elements: vocab_size * hidden_size}, when: full}
+    - {call: like, with: {i: -1, p: 0, elements: vocab_size * hidden_size}, when: full}
     - repeat: layers
+      as: i
       steps:
-        - repeat: 7
+        - repeat: 9
           as: p
+          when: full
+          steps: [{call: like, with: {elements: "fan_in[p] * fan_out[p] if p < 7 else hidden_size"}}]
+        - repeat: 14
+          as: p
+          when: not full
           steps:
-            - {call: like, with: {elements: "fan_in[p] * fan_out[p]"}, when: full}
-            - {call: like, with: {elements: "lora_rank * fan_in[p]"}, when: "adapted[p]"}
-            - {call: like, with: {elements: "lora_rank * fan_out[p]"}, when: "adapted[p]"}
-        - repeat: 2 * full
-          steps: [{call: like, with: {elements: hidden_size}}]
-    - {call: like, with: {elements: hidden_size}, when: full}
-    - {call: like, with: {elements: vocab_size * hidden_size}, when: full and not tie_word_embeddings}
+            - call: like
+              with: {elements: "lora_rank * (fan_out[p // 2] if p % 2 else fan_in[p // 2])"}
+              when: adapted[p // 2]
+    - {call: like, with: {i: layers, p: 0, elements: hidden_size}, when: full}
+    - {call: like, with: {i: layers, p: 1, elements: vocab_size * hidden_size}, when: full and not tie_word_embeddings}
 
-  # That many lasting states for one parameter, or with none the square root of its second moment.
   like:
-    - alloc:
-        optimizer_state: {size: elements * (stored if full else 4), count: states, keep: true, category: optimizer}
-        adam_denominators: {size: elements * (stored if full else 4), when: states == 0, keep: true, category: optimizer}
+    - when: states > 0
+      alloc:
+        optimizer_state[i, p]: {size: elements * (stored if full else 4), count: states, category: optimizer}
+    - when: states == 0
+      alloc:
+        adam_denominators[i, p]: {size: elements * (stored if full else 4), category: optimizer}

@@ -26,7 +26,8 @@ vramplan_embed(vramplan_core
   "${PROJECT_SOURCE_DIR}/configs/devices/*.yaml"
   "${PROJECT_SOURCE_DIR}/configs/nodes/*.yaml"
   "${PROJECT_SOURCE_DIR}/configs/params/*.json"
-  "${PROJECT_SOURCE_DIR}/models/*.yaml")
+  "${PROJECT_SOURCE_DIR}/models/*.yaml"
+  "${PROJECT_SOURCE_DIR}/schemas/*.json")
 
 add_executable(vramplan main.cpp)
 target_link_libraries(vramplan PRIVATE vramplan_cli)

@@ -52,5 +52,11 @@ if(NVCC)
 endif()
 set_target_properties(vramplan_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 12)
 
+# The manual's examples and the schemas are checked by Python, with the packages that `scripts/setup --test` installs.
+foreach(name docs schemas)
+  add_test(NAME "the ${name} are true" COMMAND python3 "${CMAKE_CURRENT_SOURCE_DIR}/manual/check_${name}.py" $<TARGET_FILE:vramplan>)
+  set_tests_properties("the ${name} are true" PROPERTIES ENVIRONMENT "PYTHONPATH=${PROJECT_SOURCE_DIR}/build/python-tests")
+endforeach()
+
 include(Catch)
 catch_discover_tests(vramplan_tests)

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Times vramplan as whole processes, and prints the median of each case as a Markdown table."""
+"""Times vramplan as whole processes, and prints each case's median time and peak memory as Markdown. It needs GNU time."""
 
 import argparse
 import random
@@ -11,8 +11,9 @@ from pathlib import Path
 
 # A thousand live blocks, each replaced 500 times: a million allocations and frees.
 CHURN = """
+params: {rounds: 500}
 steps:
-  - repeat: 500
+  - repeat: rounds
     as: round
     steps:
       - repeat: 1000
@@ -22,7 +23,9 @@ steps:
               block[i]: 1000 + (i * 7919 + round * 104729) % 3000000
 """
 
-
+# No two ranks are alike, so each is simulated.
+RANKS = "{params: {n: 1}, ranks: n, buffers: {a: {size: 1 MiB + rank, count: 100}}}"
+LLAMA = "llama-train --params llama-3.1-8b"
 LOG_LINE = "2026-01-01 12:00:00 INFO step 12345 loss 0.1234 lr 3e-4 GPU memory allocated 1234 MiB\n"
 LOG_ERROR = "RESOURCE_EXHAUSTED: Out of memory while trying to allocate 3000000000 bytes.\n"
 
@@ -43,8 +46,13 @@ def write_trace(path: Path, operations: int) -> None:
 CASES = {
     "a small prediction": "predict starter --device rtx-3060",
     "the README's, on eight cards": "predict neuroevolution --device gtx-1650 --device 12GB --device a100-40gb",
+    "`llama-train` for 8B, where it fits": f"predict {LLAMA} --device h200",
+    "where it does not, with advice": f"predict {LLAMA} --device a100-40gb",
+    "`solve` on it, for all 12 GB and 40 GB cards": f"solve {LLAMA} --maximize batch --device 12GB --device 40GB",
+    "the same with LoRA, which fits on some": f"solve {LLAMA} --set lora_rank=8,checkpointing=true --maximize batch --device 12GB --device 40GB",
     "a million events, 1,000 live blocks": "predict churn.yaml --device h100-80gb",
-    "the same on each of 4,096 ranks and GPUs": "predict ranks.yaml --device h100-80gb --gpus 4096",
+    "the same on each of 4,096 ranks and GPUs": "predict alike.yaml --device h100-80gb --gpus 4096",
+    "the same through PyTorch, with the search for `required_bytes`": "predict churn.yaml --device h100-80gb --allocator pytorch",
     "`solve` on an example": "solve stencil --maximize n --device rtx-3060",
     "`solve` on a PyTorch example": "solve pipeline --maximize batch --device a100-40gb --gpus 4",
     "a `sweep` of 1,000 cells": "sweep stencil --vary n=8..800:8 --vary fields=1..10 --device rtx-3060",
@@ -54,8 +62,28 @@ CASES = {
     "`explain` of a 100 MB log": "explain train.log",
 }
 
+# Each with a place for the number, and the smaller of the two that are tried.
+GROWTH = {
+    "events, from a million": ("predict churn.yaml:rounds={} --device h100-80gb", 500),
+    "buffers, from 10,000": ("predict buffers-{}.yaml --device h100-80gb", 10_000),
+    "ranks that all differ, from 400": ("predict ranks.yaml:n={0} --device h100-80gb --gpus {0}", 400),
+}
 
-def median_seconds(command: list[str], folder: Path, runs: int) -> float:
+
+def write_inputs(folder: Path) -> None:
+    (folder / "churn.yaml").write_text(CHURN)
+    (folder / "alike.yaml").write_text("ranks: 4096" + CHURN)
+    (folder / "ranks.yaml").write_text(RANKS)
+    for count in (10_000, 100_000):
+        (folder / f"buffers-{count}.yaml").write_text(
+            "buffers:\n" + "".join(f"  b{n}: {n % 9000 + 1}\n" for n in range(count))
+        )
+    write_trace(folder / "trace.csv", 1_000_000)
+    (folder / "train.log").write_text(LOG_LINE * (100_000_000 // len(LOG_LINE)) + LOG_ERROR)
+
+
+def measure(command: list[str], folder: Path, runs: int) -> tuple[float, float]:
+    """Seconds and megabytes. A child of Python starts with Python's peak, so GNU time reads the memory."""
     times = []
     for _ in range(runs):
         start = time.perf_counter()
@@ -63,7 +91,10 @@ def median_seconds(command: list[str], folder: Path, runs: int) -> float:
         times.append(time.perf_counter() - start)
         if result.returncode not in (0, 1):
             raise RuntimeError(result.stderr.decode())
-    return statistics.median(times)
+    timed = subprocess.run(
+        ["time", "-f", "%M", *command], cwd=folder, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE
+    )
+    return statistics.median(times), int(timed.stderr.split()[-1]) * 1024 / 1e6
 
 
 def main() -> None:
@@ -72,15 +103,19 @@ def main() -> None:
     parser.add_argument("--runs", type=int, default=5)
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as name:
-        folder = Path(name)
-        (folder / "churn.yaml").write_text(CHURN)
-        (folder / "ranks.yaml").write_text("ranks: 4096" + CHURN)
-        write_trace(folder / "trace.csv", 1_000_000)
-        (folder / "train.log").write_text(LOG_LINE * (100_000_000 // len(LOG_LINE)) + LOG_ERROR)
-        print("| case | time |\n|---|---:|")
+        write_inputs(Path(name))
+
+        def run(arguments: str) -> tuple[float, float]:
+            return measure([str(options.vramplan.resolve()), *arguments.split()], Path(name), options.runs)
+
+        print("| case | time | memory |\n|---|---:|---:|")
         for case, arguments in CASES.items():
-            seconds = median_seconds([str(options.vramplan.resolve()), *arguments.split()], folder, options.runs)
-            print(f"| {case} | {seconds * 1000:,.0f} ms |", flush=True)
+            seconds, megabytes = run(arguments)
+            print(f"| {case} | {seconds * 1000:,.0f} ms | {megabytes:.0f} MB |", flush=True)
+        print("\n| ten times the | time | memory |\n|---|---:|---:|")
+        for case, (arguments, number) in GROWTH.items():
+            small, large = run(arguments.format(number)), run(arguments.format(10 * number))
+            print(f"| {case} | × {large[0] / small[0]:.1f} | × {large[1] / small[1]:.1f} |", flush=True)
 
 
 if __name__ == "__main__":

@@ -12,6 +12,15 @@ Block* BlockPool::make(Address address, Bytes size) {
   return block;
 }
 
+BlockOrder::iterator BlockPool::enter(BlockOrder& order, BlockOrder::key_type key, Block* block) {
+  if (spare_entries_.empty()) return order.emplace(key, block).first;
+  BlockOrder::node_type entry = std::move(spare_entries_.back());
+  spare_entries_.pop_back();
+  entry.key() = key;
+  entry.mapped() = block;
+  return order.insert(std::move(entry)).position;
+}
+
 Block* FreeList::best_fit(Bytes size) const {
   const auto found = blocks_.lower_bound({size, std::numeric_limits<std::int64_t>::min()});
   return found == blocks_.end() ? nullptr : found->second;
@@ -27,7 +36,7 @@ std::vector<Block*> FreeList::whole_segments() const {
 
 Block* FreeList::insert(Block* block) {
   const std::int64_t tie = ties_ == Ties::lowest_address ? block->address : insertions_++;
-  block->entry = blocks_.emplace(std::pair(block->size, tie), block).first;
+  block->entry = pool_.enter(blocks_, {block->size, tie}, block);
   block->list = this;
   block->listed = true;
   if (clock_ != nullptr) block->stamp = *clock_;
@@ -35,7 +44,7 @@ Block* FreeList::insert(Block* block) {
 }
 
 void FreeList::erase(Block* block) {
-  blocks_.erase(block->entry);
+  pool_.leave(blocks_, block->entry);
   block->listed = false;
 }
 

@@ -36,9 +36,14 @@ class BlockPool {
   Block* make(Address address, Bytes size);
   void discard(Block* block) { spare_.push_back(block); }
 
+  // The lists' own entries are used again too, which saves a malloc for each event.
+  BlockOrder::iterator enter(BlockOrder& order, BlockOrder::key_type key, Block* block);
+  void leave(BlockOrder& order, BlockOrder::iterator entry) { spare_entries_.push_back(order.extract(entry)); }
+
  private:
   std::deque<Block> blocks_;
   std::vector<Block*> spare_;
+  std::vector<BlockOrder::node_type> spare_entries_;
 };
 
 enum class Ties { lowest_address, unchanged_longest };

@@ -61,8 +61,13 @@ class PyTorch final : public SegmentPool {
   };
 
   Pool& pool_for(bool small, int stream) {
-    return pools_.try_emplace({small, stream}, blocks_, large_searches_, small ? kSmallSegment : config_.large_segment)
-        .first->second;
+    Pool*& usual = default_stream_.at(small ? 1 : 0);
+    if (stream == 0 && usual != nullptr) return *usual;
+    Pool& pool =
+        pools_.try_emplace({small, stream}, blocks_, large_searches_, small ? kSmallSegment : config_.large_segment)
+            .first->second;
+    if (stream == 0) usual = &pool;
+    return pool;
   }
 
   [[nodiscard]] bool oversize(Bytes size) const { return config_.max_split && size >= *config_.max_split; }
@@ -78,7 +83,7 @@ class PyTorch final : public SegmentPool {
     Block* block = pool.free.best_fit(size);
     if (block == nullptr) return nullptr;
     // Spare the blocks that can still grow.
-    for (auto other = std::next(block->entry); config_.expandable && other != pool.free.blocks().end(); ++other) {
+    for (auto other = block->entry; config_.expandable && ++other != pool.free.blocks().end();) {
       if (pool.ranges.reach(*other->second) >= pool.ranges.reach(*block)) break;
       block = other->second;
     }
@@ -135,6 +140,7 @@ class PyTorch final : public SegmentPool {
   std::optional<Bytes> cap_;
   Count large_searches_ = 0;  // the clock by which free blocks age
   std::map<std::pair<bool, int>, Pool> pools_;
+  std::array<Pool*, 2> default_stream_{};
 };
 
 }  // namespace

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "device/listing.hpp"
+#include "read/nvidia_smi.hpp"
 #include "read/oom_log.hpp"
 #include "result/diagnosis.hpp"
 

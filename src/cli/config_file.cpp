@@ -9,6 +9,8 @@
 namespace vramplan::cli {
 namespace {
 
+constexpr std::array<std::string_view, 4> kNeverSaved = {"config", "program", "run", "schema"};
+
 // A path in the file is relative to the file. Any other name, such as a card's, stays as it is.
 Argument config_argument(const std::string& key, const yaml::Node& node) {
   const std::string moved = beside(node.position.source->name, node.text());
@@ -22,15 +24,15 @@ std::vector<Argument> config_arguments(const Option& option, const yaml::Node& n
   std::vector<Argument> arguments;
   if (option.kind == Option::Kind::toggle) {
     if (node.as(parse_flag)) arguments.push_back({"true", node.position});
-  } else if (option.value_name.find('=') != std::string::npos && node.is_map()) {
-    for (const Setting& setting : node.settings())
-      arguments.push_back({setting.key + "=" + setting.value, setting.key_position});
   } else if (option.name == "allocator" && node.is_map()) {
     Names settings;
     for (const Setting& setting : node.settings()) {
       if (setting.key != "kind") settings.push_back(setting.key + "=" + setting.value);
     }
     arguments.push_back({node.at("kind").text() + (settings.empty() ? "" : ":") + join(settings, ","), node.position});
+  } else if (option.value_name.find('=') != std::string::npos && node.is_map()) {
+    for (const Setting& setting : node.settings())
+      arguments.push_back({setting.key + "=" + setting.value, setting.key_position});
   } else if (option.kind == Option::Kind::many || option.kind == Option::Kind::operands) {
     for (const yaml::Node* item : node.one_or_many()) arguments.push_back(config_argument(option.name, *item));
   } else {
@@ -50,8 +52,8 @@ void apply_config_file(Invocation& invocation, const std::vector<Command>& comma
   Names keys = {"version"};
   for (const Command& command : commands) {
     for (const Option& option : command.options) {
-      if (option.name != kConfigOption.name && option.kind != Option::Kind::program && option.name != "run")
-        keys.push_back(option.name);
+      const bool known = std::count(keys.begin(), keys.end(), option.name) > 0;
+      if (!known && std::count(kNeverSaved.begin(), kNeverSaved.end(), option.name) == 0) keys.push_back(option.name);
     }
   }
   root->check_version();

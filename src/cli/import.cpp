@@ -2,6 +2,7 @@
 
 #include "cli/import_json.hpp"
 #include "cli/inputs.hpp"
+#include "cli/kernels_model.hpp"
 #include "cli/output.hpp"
 #include "core/files.hpp"
 #include "core/overloaded.hpp"
@@ -46,7 +47,7 @@ Exit run_import(const Arguments& arguments) {
                                   [](std::monostate) { return std::string(); },
                                   [&](const device::Listing& listing) { return node_yaml(listing, path, arguments); },
                                   [&](const read::QueriedCards& cards) { return profile_yaml(cards, gpu); },
-                                  [&](const read::CompilerLog& log) { return read::write_kernels(log, stem_of(path)); },
+                                  [&](const read::CompilerLog& log) { return kernels_model(log, stem_of(path)); },
                                   [](const read::ImportedTrace& trace) { return trace_csv(trace); },
                               },
                               found));

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <filesystem>
 
+#include "cli/kernels_model.hpp"
 #include "cli/output.hpp"
 #include "cli/recordings.hpp"
 #include "core/embedded.hpp"
@@ -85,7 +86,7 @@ model::ModelPtr load_model(const SourcePtr& source) {
   if (const auto* log = std::get_if<read::CompilerLog>(&found)) {
     remark("note", "a compiler's log shows only what its kernels reserve, and none of the program's buffers");
     if (log->stack_unknown) remark("warning", "the compiler could not bound some kernel's stack, so it may need more");
-    return model::load(make_source(source->name + " (imported)", read::write_kernels(*log, stem_of(source->name))),
+    return model::load(make_source(source->name + " (imported)", kernels_model(*log, stem_of(source->name))),
                        load_trace_file);
   }
   if (std::holds_alternative<std::monostate>(found)) return model::load(source, load_trace_file);

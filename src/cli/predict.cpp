@@ -6,23 +6,22 @@
 namespace vramplan::cli {
 namespace {
 
-std::vector<device::ProfilePtr> cards_to_suggest() {
-  static const std::vector<device::ProfilePtr> cards = [] {
-    std::vector<device::ProfilePtr> all;
-    for (const device::Profile& card : device::whole_cards()) all.push_back(learn::complete(card));
-    return all;
-  }();
+std::vector<device::ProfilePtr> cards_to_suggest(Bytes least) {
+  std::vector<device::ProfilePtr> cards;
+  for (const device::Profile& card : device::whole_cards(least)) cards.push_back(learn::complete(card));
   return cards;
 }
 
 Exit run_predict(const Arguments& arguments) {
   const std::vector<plan::Scenario> scenarios = read_scenarios(arguments);
   const std::vector<result::Prediction> predictions = answer_each(scenarios, [&](const plan::Scenario& scenario) {
-    result::Prediction prediction = scenario.predict(sim::Effort::full);
+    const std::vector<Job> jobs = scenario.taped_jobs();
+    result::Prediction prediction = sim::predict(jobs, scenario.node, scenario.margin, sim::Effort::full);
     // Waste is much the same on every card, so it is looked into once.
     const bool wanted = prediction.verdict != result::Verdict::fits ||
                         (&scenario == &scenarios.front() && plan::wastes_much(scenario, prediction));
-    if (wanted && !arguments.has("no-advice")) prediction.advice = plan::advise(scenario, prediction, cards_to_suggest);
+    if (wanted && !arguments.has("no-advice"))
+      prediction.advice = plan::advise(scenario, jobs, prediction, cards_to_suggest);
     return prediction;
   });
   write_report(arguments, report::of_predictions(predictions));

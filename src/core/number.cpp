@@ -84,6 +84,10 @@ Number operator-(Number a, Number b) {
 
 Number operator*(Number a, Number b) {
   using Wide = Number::Wide;
+  if (std::int64_t product = 0; a.is_whole() && b.is_whole() &&
+                                !__builtin_mul_overflow(a.numerator_, b.numerator_, &product) &&
+                                product >= -kLargestWhole)
+    return Number(product);
   return Number::reduced(Wide{a.numerator_} * b.numerator_, Wide{a.denominator_} * b.denominator_);
 }
 

@@ -70,8 +70,14 @@ std::vector<Profile> catalogue() {
   return cards_whose_text([](std::string_view) { return true; });
 }
 
-std::vector<Profile> whole_cards() {
-  return cards_whose_text([](std::string_view text) { return text.find("\nsold_as: ") != std::string_view::npos; });
+std::vector<Profile> whole_cards(Bytes least) {
+  return cards_whose_text([&](std::string_view text) {
+    constexpr std::string_view kKey = "\nsold_as: ";
+    if (text.find(kKey) == std::string_view::npos) return false;
+    text.remove_prefix(text.find(kKey) + kKey.size());
+    // A maker's GB is at most a GiB, give or take the rounding.
+    return (parse_count(text.substr(0, text.find(' '))) + 1) * kGiB >= least;
+  });
 }
 
 std::vector<Profile> cards_named(std::string_view product) {

@@ -7,8 +7,8 @@ namespace vramplan::device {
 
 std::vector<Profile> catalogue();
 
-// The whole cards, without MIG slices.
-std::vector<Profile> whole_cards();
+// The whole cards, without MIG slices. Those that are sold with well under `least` are left out.
+std::vector<Profile> whole_cards(Bytes least = 0);
 
 // Those that nvidia-smi calls `product`, or may have cut short to it with "...". Several cards may share a name.
 std::vector<Profile> cards_named(std::string_view product);

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 
 #include "core/quantity.hpp"
 
@@ -29,8 +30,18 @@ bool are_equal(const Value& a, const Value& b) {
   return a == b;
 }
 
+// Most operands are names and literals, which are read where they lie. Any other is put in `computed`.
+inline const Value& look_at(const Term& term, const Scope& scope, Value& computed) {
+  if (term.kind == Term::Kind::literal) return term.literal;
+  if (term.kind == Term::Kind::name && scope[term.symbol]) return *scope[term.symbol];
+  return computed = evaluate(term, scope);
+}
+
 Value evaluate(const Term& term, const Scope& scope) {
-  const auto operand = [&](std::size_t index) { return evaluate(term.operands[index], scope); };
+  std::array<Value, 2> computed;
+  const auto operand = [&](std::size_t index) -> const Value& {
+    return look_at(term.operands[index], scope, computed[index % 2]);
+  };
   switch (term.kind) {
     case Term::Kind::literal: return term.literal;
     case Term::Kind::name:
@@ -50,7 +61,7 @@ Value evaluate(const Term& term, const Scope& scope) {
     case Term::Kind::either: break;
   }
   // As in Python, `and` and `or` give the operand that settles the answer: `head_dim or 64`.
-  const Value first = operand(0);
+  const Value& first = operand(0);
   return first.is_true() == (term.kind == Term::Kind::either) ? first : operand(1);
 }
 
@@ -77,7 +88,8 @@ Value Expression::value(const Scope& scope) const {
 }
 
 bool Expression::holds(const Scope& scope) const {
-  return located(position_, [&] { return evaluate(root_, scope).is_true(); });
+  Value computed;
+  return located(position_, [&] { return look_at(root_, scope, computed).is_true(); });
 }
 
 Bytes Expression::size(const Scope& scope) const {
@@ -85,7 +97,8 @@ Bytes Expression::size(const Scope& scope) const {
 }
 
 std::int64_t Expression::whole(const Scope& scope) const {
-  return located(position_, [&] { return evaluate(root_, scope).whole(); });
+  Value computed;
+  return located(position_, [&] { return look_at(root_, scope, computed).whole(); });
 }
 
 Count Expression::count(const Scope& scope) const {

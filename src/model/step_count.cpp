@@ -3,21 +3,25 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <limits>
 
 #include "core/overloaded.hpp"
 
 namespace vramplan::model {
 namespace {
 
+struct Tally {
+  Count least = 0;
+  double most = static_cast<double>(least);  // infinite where nothing bounds it
+
+  [[nodiscard]] bool exact() const { return most == static_cast<double>(least); }
+};
+
 // A loop's body is first counted with its counter unset. If nothing that matters uses the counter, that count is exact
-// and is multiplied. Otherwise it is a lower bound, and only a loop that this bound allows is gone through.
+// and is multiplied. Otherwise it gives two bounds. A loop is gone through only if the lower allows it and the upper
+// is not negligible.
 class EventCounter {
  public:
-  struct Tally {
-    Count least = 0;
-    bool exact = true;
-  };
-
   EventCounter(const Model& model, expr::Scope scope, Count processes, Count limit)
       : model_(model), scope_(std::move(scope)), limit_(limit), allowed_(limit / processes) {}
 
@@ -31,18 +35,33 @@ class EventCounter {
   }
 
  private:
+  static constexpr Tally kUnknown{0, std::numeric_limits<double>::infinity()};
+  static constexpr double kNegligible = 0.01;  // of the limit
+
   void add(Tally& total, Tally part, const Position& position, Count times = 1) const {
     if (part.least > 0 && times > (allowed_ - total.least) / part.least) {
       throw LimitError(position, fmt::format("the model makes more than the limit of {} events", with_commas(limit_)),
                        "--max-events raises the limit");
     }
-    total = {total.least + part.least * times, total.exact && part.exact};
+    total = {total.least + part.least * times, total.most + part.most * static_cast<double>(times)};
+  }
+
+  // A step that may be passed over may also make no sense, or be past the limit.
+  template <typename Counter>
+  double most_if_wanted(Counter count) {
+    const std::pair saved(scope_, unset_counters_);
+    try {
+      return count().most;
+    } catch (const InputError&) {
+      std::tie(scope_, unset_counters_) = saved;
+      return kUnknown.most;
+    }
   }
 
   template <typename Counter>
   Tally if_wanted(const Placement& placement, Counter count) {
     if (!placement.when) return count();
-    if (!placement.when->can_evaluate(scope_)) return {0, false};
+    if (!placement.when->can_evaluate(scope_)) return {0, most_if_wanted(count)};
     return placement.when->holds(scope_) ? count() : Tally{};
   }
 
@@ -51,31 +70,30 @@ class EventCounter {
     for (const Buffer& buffer : step.buffers) {
       const auto copies = [&]() -> Tally {
         if (!buffer.count) return {1};
-        return buffer.count->can_evaluate(scope_) ? Tally{buffer.count->count(scope_)} : Tally{0, false};
+        return buffer.count->can_evaluate(scope_) ? Tally{buffer.count->count(scope_)} : kUnknown;
       };
       add(total, if_wanted(buffer.placement, copies), buffer.name.position);
     }
-    total.least = std::max<Count>(total.least - 1, 0);  // the step itself counts as the first
-    return total;
+    // The step itself counts as the first.
+    return {std::max<Count>(total.least - 1, 0), std::max(total.most - 1, 0.0)};
   }
 
   Tally of_iteration(const RepeatStep& repeat, std::optional<expr::Value> counter) {
     if (repeat.counter) std::swap(scope_[*repeat.counter], counter);
     Tally body = of_steps(repeat.steps);
     if (repeat.counter) std::swap(scope_[*repeat.counter], counter);
-    body.least = std::max<Count>(body.least, 1);
-    return body;
+    return {std::max<Count>(body.least, 1), std::max(body.most, 1.0)};
   }
 
   Tally of_repeat(const RepeatStep& repeat) {
-    if (!repeat.times.can_evaluate(scope_)) return {0, false};
+    if (!repeat.times.can_evaluate(scope_)) return kUnknown;
     const Count times = repeat.times.count(scope_);
     Tally total;
     if (times == 0) return total;
     ++unset_counters_;
     add(total, of_iteration(repeat, std::nullopt), repeat.times.position(), times);
     --unset_counters_;
-    if (total.exact || unset_counters_ > 0) return total;
+    if (total.exact() || unset_counters_ > 0 || total.most < static_cast<double>(allowed_) * kNegligible) return total;
     total = {};
     for (Count iteration = 0; iteration < times; ++iteration) {
       add(total, of_iteration(repeat, expr::Value(iteration)), repeat.times.position());

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <future>
 
 #include "plan/rewrite.hpp"
 
@@ -41,10 +42,10 @@ std::string names_of(const Labels& labels) {
 
 class Adviser {
  public:
-  Adviser(const Scenario& scenario, const Prediction& before)
-      : scenario_(scenario), before_(before), jobs_(scenario.jobs()) {}
+  Adviser(const Scenario& scenario, const std::vector<Job>& jobs, const Prediction& before)
+      : scenario_(scenario), before_(before), jobs_(jobs) {}
 
-  std::vector<result::Advice> run(const CardSource& cards) {
+  std::vector<result::Advice> run() {
     for (job_ = 0; job_ < jobs_.size(); ++job_) {
       const Process process = jobs_[job_].process(0);
       const Survey found = survey(process);
@@ -58,7 +59,6 @@ class Adviser {
     std::stable_sort(advice_.begin(), advice_.end(), [](const auto& a, const auto& b) {
       return std::pair(a.verdict, b.saved) < std::pair(b.verdict, a.saved);
     });
-    if (before_.verdict != Verdict::fits) try_cards(cards);
     return std::move(advice_);
   }
 
@@ -79,7 +79,9 @@ class Adviser {
   }
 
   [[nodiscard]] Job with_variable(const Setting& set) const {
-    return with_request([&](model::Request& request) { request.env.push_back(set); });
+    if (set.key == "CUDA_VISIBLE_DEVICES")
+      return with_request([&](model::Request& request) { request.env.push_back(set); });
+    return with_allocator_variable(job(), set);
   }
 
   // Over all GPUs: of what the run needs where that is the trouble, and otherwise of what it takes.
@@ -145,7 +147,9 @@ class Adviser {
   }
 
   void try_buffers(const Survey& found) {
-    if (!found.allocated_in_runs.empty()) {
+    // A pool already packs small blocks together, so there merging saves only what they are rounded up by.
+    const result::Usage& usage = before_.critical_gpu().usage;
+    if (!found.allocated_in_runs.empty() && (!before_.pooled || usage.shares.rounding >= usage.peak / 100)) {
       consider(with_runs_merged(job(), found.allocated_in_runs),
                fmt::format("merge the many allocations of {} into one each", names_of(found.allocated_in_runs)));
     }
@@ -225,35 +229,9 @@ class Adviser {
       consider_variable(visible_devices({emptiest}), "run on the GPU with the most room");
   }
 
-  void try_cards(const CardSource& source) {
-    if (failed_by(FailureKind::heap_exhausted)) return;
-    std::vector<device::ProfilePtr> cards = source();
-    std::stable_sort(cards.begin(), cards.end(),
-                     [](const auto& a, const auto& b) { return a->facts().memory < b->facts().memory; });
-    const bool follows_card =
-        std::any_of(scenario_.requests.begin(), scenario_.requests.end(), [](const model::Request& request) {
-          return !request.model->kernels.empty() || request.model->symbols.find("device.memory") ||
-                 request.model->symbols.find("device.sms");
-        });
-    for (const device::ProfilePtr& card : cards) {
-      if (!follows_card && card->facts().memory < before_.critical_gpu().usage.shares.requested) continue;
-      const Scenario moved{scenario_.requests, device::uniform_node(card, std::ssize(scenario_.node.gpus)),
-                           scenario_.margin};
-      try {
-        if (moved.predict(sim::Effort::verdict).verdict != Verdict::fits) continue;
-      } catch (const InputError&) {  // the model rules this card out
-        continue;
-      }
-      advice_.push_back(
-          {fmt::format("use the smallest card of the catalogue that fits when idle, of {}", card->sold_as),
-           "--device " + card->name, std::nullopt, Verdict::fits});
-      return;
-    }
-  }
-
   const Scenario& scenario_;
   const Prediction& before_;
-  std::vector<Job> jobs_;
+  const std::vector<Job>& jobs_;
   std::size_t job_ = 0;  // the one being changed
   std::vector<result::Advice> advice_;
 };
@@ -273,8 +251,13 @@ bool wastes_much(const Scenario& scenario, const Prediction& prediction) {
   });
 }
 
-std::vector<result::Advice> advise(const Scenario& scenario, const Prediction& prediction, const CardSource& cards) {
-  return Adviser(scenario, prediction).run(cards);
+std::vector<result::Advice> advise(const Scenario& scenario, const std::vector<Job>& jobs, const Prediction& prediction,
+                                   const CardSource& cards) {
+  std::future<std::optional<result::Advice>> card =
+      std::async(std::launch::async, [&] { return smallest_card(scenario, prediction, cards); });
+  std::vector<result::Advice> advice = Adviser(scenario, jobs, prediction).run();
+  if (std::optional<result::Advice> found = card.get()) advice.push_back(std::move(*found));
+  return advice;
 }
 
 }  // namespace vramplan::plan

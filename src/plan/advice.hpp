@@ -1,17 +1,14 @@
 #pragma once
 
-#include "plan/scenario.hpp"
+#include "plan/card_advice.hpp"
 
 namespace vramplan::plan {
 
 // Whether far more is taken than is asked for, beyond what any idle process takes.
 bool wastes_much(const Scenario& scenario, const result::Prediction& prediction);
 
-// The cards to suggest; called only if one is needed.
-using CardSource = std::function<std::vector<device::ProfilePtr>()>;
-
 // Candidate changes, each simulated on its own. Only those that help are returned, the best first.
-std::vector<result::Advice> advise(const Scenario& scenario, const result::Prediction& prediction,
-                                   const CardSource& cards);
+std::vector<result::Advice> advise(const Scenario& scenario, const std::vector<Job>& jobs,
+                                   const result::Prediction& prediction, const CardSource& cards);
 
 }  // namespace vramplan::plan

@@ -98,14 +98,18 @@ Survey survey(const Process& process) {
   Labels freed_mallocs;
   const Label* latest = nullptr;
   Count run = 0;
+  std::vector<Place::Frame> made_in;
   process.events([&](const Event& event) {
     const auto* block = std::get_if<Allocate>(&event.action);
-    const bool looping = event.place->outermost_loop().iteration.has_value();
+    const Place::Frame loop = event.place->outermost_loop();
+    const bool looping = loop.iteration.has_value();
     run = block == nullptr ? 0 : block->label == latest ? run + 1 : 1;
     if (block != nullptr) latest = block->label;
     if (run == kShortestRun) found.allocated_in_runs.insert(latest);
     if (block != nullptr && block->piles_up && looping) found.leaked_buffers.insert(latest);
-    if (const auto* freed = std::get_if<Free>(&event.action); freed != nullptr && freed->replaced && looping)
+    if (block != nullptr) entry_for(made_in, block->id) = loop;
+    if (const auto* freed = std::get_if<Free>(&event.action);
+        freed != nullptr && freed->replaced && looping && made_in[index_of(freed->id)] != loop)
       found.reassigned.insert(latest);
     if (const auto* set = std::get_if<SetLimit>(&event.action))
       found.sets_stack = found.sets_stack || set->limit == Limit::stack;
@@ -130,6 +134,16 @@ Job with_limit(const Job& job, Limit limit, Bytes bytes) {
     std::erase_if(process.allocator.env,
                   [&](const Setting& set) { return limit == Limit::stack && set.key.ends_with("ACC_CUDA_STACKSIZE"); });
   });
+}
+
+Job with_allocator_variable(const Job& job, const Setting& variable) {
+  Job changed = job;
+  changed.process = [original = job.process, variable](Count rank) {
+    Process process = original(rank);
+    process.allocator.env.push_back(variable);
+    return process;
+  };
+  return changed;
 }
 
 Job with_frames_as_scratch(const Job& job) {

@@ -23,6 +23,7 @@ struct Survey {
 Survey survey(const Process& process);
 
 Job with_limit(const Job& job, Limit limit, Bytes bytes);
+Job with_allocator_variable(const Job& job, const Setting& variable);
 Job with_frames_as_scratch(const Job& job);
 Job with_mallocs_freed(const Job& job, const Labels& labels);
 

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "core/event_tape.hpp"
 #include "model/parameters.hpp"
 
 namespace vramplan::plan {
@@ -25,6 +26,17 @@ std::vector<Job> Scenario::jobs() const {
   std::vector<Job> all;
   all.reserve(requests.size());
   for (const model::Request& request : requests) all.push_back(model::make_job(request, facts));
+  return all;
+}
+
+std::vector<Job> Scenario::taped_jobs() const {
+  std::vector<Job> all = jobs();
+  for (Job& job : all) {
+    Process first = job.process(0);
+    // The driver's own allocator is run only once or twice.
+    if (first.allocator.kind != AllocatorKind::cuda) first.events = taped(std::move(first.events));
+    job.process = [first, others = job.process](Count rank) { return rank == 0 ? first : others(rank); };
+  }
   return all;
 }
 

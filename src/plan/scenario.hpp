@@ -12,6 +12,8 @@ struct Scenario {
   Allowance margin;
 
   [[nodiscard]] std::vector<Job> jobs() const;
+  // The same, for many runs: each one's first rank is worked out only once.
+  [[nodiscard]] std::vector<Job> taped_jobs() const;
   [[nodiscard]] result::Prediction predict(sim::Effort effort) const {
     return sim::predict(jobs(), node, margin, effort);
   }

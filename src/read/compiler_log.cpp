@@ -8,12 +8,9 @@
 #include <memory>
 
 #include "read/paste.hpp"
-#include "yaml/writer.hpp"
 
 namespace vramplan::read {
 namespace {
-
-constexpr std::size_t kLongestName = 240;
 
 // A demangled name can double with each back reference, so one with very many stays as it is.
 constexpr std::ptrdiff_t kMostBackReferences = 24;
@@ -129,31 +126,5 @@ class CompilerLogReader {
 }  // namespace
 
 CompilerLog read_compiler_log(std::string_view text) { return CompilerLogReader().run(Paste(text).all()); }
-
-std::string write_kernels(const CompilerLog& log, const std::string& name) {
-  std::vector<CompiledKernel> kernels;
-  std::map<std::string, std::size_t> positions;
-  for (const CompiledKernel& kernel : log.kernels) {
-    const auto [found, added] = positions.try_emplace(kernel.symbol, kernels.size());
-    CompiledKernel& worst = added ? kernels.emplace_back(kernel) : kernels[found->second];
-    worst.registers = std::min(worst.registers, kernel.registers);  // fewer registers run more threads at once
-    worst.stack = std::max(worst.stack, kernel.stack);
-    worst.shared = std::max(worst.shared, kernel.shared);
-  }
-  std::string text = fmt::format(
-      "# From a compiler's log, which knows nothing of cudaMalloc, printf, assert or malloc: add those.\nversion: "
-      "1\nname: {}\n",
-      yaml::scalar(name));
-  if (log.global_memory > 0) text += fmt::format("buffers:\n  static device variables: {}\n", log.global_memory);
-  text += "kernels:\n";
-  std::map<std::string, int> uses;
-  for (const CompiledKernel& kernel : kernels) {
-    std::string key = printable(kernel.name.substr(0, kLongestName));
-    if (const int use = ++uses[key]; use > 1) key += fmt::format(" ({})", use);
-    text += fmt::format("  {}: {{registers: {}, stack: {}, shared: {}}}\n", yaml::scalar(key), kernel.registers,
-                        kernel.stack, kernel.shared);
-  }
-  return text;
-}
 
 }  // namespace vramplan::read

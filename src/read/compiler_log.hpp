@@ -25,7 +25,4 @@ struct CompilerLog {
 
 CompilerLog read_compiler_log(std::string_view text);
 
-// A model that launches each kernel once, with its worst figures over the architectures.
-std::string write_kernels(const CompilerLog& log, const std::string& name);
-
 }  // namespace vramplan::read

@@ -25,14 +25,13 @@ std::optional<std::int64_t> AddressSpace::FitIndex::highest(Bytes least_size) co
 AddressSpace::AddressSpace() {
   add_gap(-kAddressesBelow, kAddressesBelow);
   // The context's own reservations leave these two holes.
-  reserve(488 * kMiB, 24 * kMiB);
-  reserve(414 * kMiB, 2 * kMiB);
+  index(reserve(488 * kMiB, 24 * kMiB), true);
+  index(reserve(414 * kMiB, 2 * kMiB), true);
 }
 
 Count AddressSpace::reserve(Address address, Bytes size) {
   const Count reservation = reservations_made_++;
   reservations_.try_emplace(reservation, blocks_, alloc::Ties::lowest_address).first->second.add_segment(address, size);
-  index(reservation, true);
   return reservation;
 }
 
@@ -46,12 +45,13 @@ void AddressSpace::index(Count reservation, bool present) {
 // The newest reservation with room, or else a new one.
 Address AddressSpace::place(Bytes size) {
   std::optional<Count> reservation = by_largest_hole_.highest(size);
-  if (!reservation) {
+  if (reservation) {
+    index(*reservation, false);
+  } else {
     const Bytes length = round_up(size, kReservationGrain);
     reservation = reserve(map_range(length), length);
   }
   alloc::FreeList& holes = reservations_.at(*reservation);
-  index(*reservation, false);
   alloc::Block* block = holes.take(holes.best_fit(size), size);
   index(*reservation, true);
   placed_[block->address] = {block, *reservation};

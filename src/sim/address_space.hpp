@@ -3,6 +3,7 @@
 #include <map>
 #include <optional>
 #include <set>
+#include <unordered_map>
 
 #include "alloc/block_pool.hpp"
 
@@ -37,12 +38,12 @@ class AddressSpace {
   void add_gap(Address address, Bytes size);
 
   alloc::BlockPool blocks_;
-  std::map<Count, alloc::FreeList> reservations_;  // by age; each lists its holes
+  std::unordered_map<Count, alloc::FreeList> reservations_;  // by age; each lists its holes
   Count reservations_made_ = 0;
   FitIndex by_largest_hole_;
   std::map<Address, Bytes> gaps_;  // unreserved addresses
   FitIndex gaps_by_size_;
-  std::map<Address, std::pair<alloc::Block*, Count>> placed_;
+  std::unordered_map<Address, std::pair<alloc::Block*, Count>> placed_;
 };
 
 }  // namespace vramplan::sim

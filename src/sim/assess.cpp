@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "core/event_tape.hpp"
+
 namespace vramplan::sim {
 namespace {
 
@@ -12,6 +14,12 @@ using Outcomes = std::map<int, Outcome>;
 using FreeMemory = std::map<int, Bytes>;
 
 bool ran_out(const Outcome& outcome) { return outcome.ended_by == FailureKind::out_of_memory; }
+
+Bytes overheads_in(const result::Usage& usage) {
+  Bytes bytes = usage.shares.outside;
+  for (const result::Row& row : usage.breakdown) bytes -= row.category == "granularity" ? row.bytes : 0;
+  return bytes;
+}
 
 // The least free memory that passes is above `fails` and at most `passes`.
 struct Bracket {
@@ -67,7 +75,9 @@ class Assessor {
       const Room room{purpose == Purpose::worst ? capacity.low : capacity.value,
                       amounts != nullptr ? amounts->at(gpu) : seat.free};
       return &runs.try_emplace(gpu, *seat.card, process_, recipe_, room,
-                               purpose == Purpose::shown && effort_ == Effort::full)
+                               purpose != Purpose::shown ? Detail::none
+                               : effort_ == Effort::full ? Detail::timeline
+                                                         : Detail::breakdown)
                   .first->second;
     };
     if (amounts != nullptr && amounts->empty()) return {};
@@ -123,7 +133,10 @@ class Assessor {
       if (shown.failure || recipe_.driver_own) continue;
       const Seat seat = seating_.seat(gpu);
       const Bytes passes = shown.free_was_asked ? enough_[gpu] : shown.needed;
-      const Bytes fails = ran_out(real_[gpu]) ? seat.free : shown.usage.shares.requested;
+      // Nothing passes with less than the live blocks and the overheads, unless the pool sizes itself.
+      const result::Shares& shares = shown.usage.shares;
+      const Bytes least = shown.free_was_asked ? 0 : shares.requested + overheads_in(shown.usage);
+      const Bytes fails = std::max(least, ran_out(real_[gpu]) ? seat.free : shares.requested);
       brackets_[gpu] = {fails, passes, (*seat.card)[device::Property::page]};
     }
     for (FreeMemory amounts = midpoints(); !amounts.empty(); amounts = midpoints()) {
@@ -185,7 +198,10 @@ class Assessor {
 
 std::map<int, Assessment> assess(const Process& process, const alloc::Recipe& recipe, const Seating& seating,
                                  Effort effort) {
-  return Assessor(process, recipe, seating, effort).run();
+  if (recipe.driver_own || effort < Effort::required) return Assessor(process, recipe, seating, effort).run();
+  Process searched = process;
+  searched.events = taped(process.events);
+  return Assessor(searched, recipe, seating, effort).run();
 }
 
 }  // namespace vramplan::sim

@@ -14,15 +14,16 @@ using result::Failure;
 using result::FailureKind;
 
 GpuRun::GpuRun(const device::Profile& card, const Process& process, const alloc::Recipe& recipe, Room room,
-               bool keeps_timeline)
+               Detail detail)
     : card_(card),
       process_(process),
       recipe_(recipe),
+      detail_(detail),
       memory_({room.total, room.free, process.overrides.page.value_or(card[Property::page]),
                process.overrides.alignment.value_or(card[Property::alignment]), recipe.real_addresses}),
       context_(card, process, recipe, memory_),
       workspace_label_{process.labels, "cuBLAS workspace", "library"} {
-  if (keeps_timeline) timeline_.emplace();
+  if (detail == Detail::timeline) timeline_.emplace();
 }
 
 bool GpuRun::passes(MaybeFailure failure) {
@@ -92,13 +93,13 @@ bool GpuRun::allocate(const Allocate& request, LiveBlock& live, Count units, Scr
     return passes(refused(request.label->name, size, live.below_pool ? alloc::Refusal{size} : allocator_->refusal()));
   }
   if (live.below_pool) below_pool_ += live.block->size;
-  live.receipt = ledger_.add(request, live.block->size, units, unit);
+  if (detail_ != Detail::none) live.receipt = ledger_.add(request, live.block->size, units, unit);
   if (timeline_) timeline_->add(*request.label, live.block->size);
   return true;
 }
 
 void GpuRun::free(const LiveBlock& live, bool replaced) {
-  ledger_.remove(live.receipt, replaced);
+  if (detail_ != Detail::none) ledger_.remove(live.receipt, replaced);
   if (timeline_) timeline_->remove(live.receipt.label, live.receipt.allocated);
   if (!live.below_pool) return allocator_->free(live.block);
   below_pool_ -= live.block->size;
@@ -130,7 +131,7 @@ void GpuRun::apply(const Event& event, Count number) {
   place_ = event.place;
   event_ = number;
   used_in_event_ = 0;
-  ledger_.move_to(*place_);
+  if (detail_ != Detail::none) ledger_.move_to(*place_);
   std::visit(Overloaded{
                  [&](const OpenContext&) { open(true); },
                  [&](const SetLimit& limit) { passes(context_.set_limit(limit)); },
@@ -146,6 +147,7 @@ void GpuRun::apply(const Event& event, Count number) {
 }
 
 void GpuRun::note_usage() {
+  if (detail_ == Detail::none) return;
   const Bytes used = memory_.used();
   const Bytes allocated = (allocator_ ? allocator_->allocated() : 0) + below_pool_;
   const Bytes reserved = (allocator_ ? allocator_->reserved() : 0) + below_pool_;
@@ -193,7 +195,7 @@ Outcome GpuRun::finish() const {
                       {peak_.requested, peak_.allocated - peak_.requested, peak_.reserved - peak_.allocated,
                        peak_.used - peak_.reserved},
                       breakdown(),
-                      timeline_ ? timeline_->finish() : nullptr};
+                      timeline_ && ended_by_ != FailureKind::out_of_memory ? timeline_->finish() : nullptr};
   // A part that is charged only after the peak could still make a higher one.
   for (const Context::Charge& charge : peak_.charges) usage.peak_low -= charge.below;
   for (const Context::Charge& charge : context_.charges()) usage.peak_high += charge.above;

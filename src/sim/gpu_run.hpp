@@ -26,11 +26,14 @@ struct Room {
   Bytes free = 0;
 };
 
+// How much a run keeps count of, beyond whether it passes and how much it needs.
+enum class Detail { none, breakdown, timeline };
+
 // One process on one pretend GPU.
 class GpuRun {
  public:
   GpuRun(const device::Profile& card, const Process& process, const alloc::Recipe& recipe, Room room,
-         bool keeps_timeline = false);
+         Detail detail = Detail::breakdown);
 
   // Does nothing once the run has ended. `number` counts the process's events on all GPUs.
   void apply(const Event& event, Count number);
@@ -78,6 +81,7 @@ class GpuRun {
   const device::Profile& card_;
   const Process& process_;
   const alloc::Recipe& recipe_;
+  Detail detail_;
   CardMemory memory_;
   Context context_;
   std::unique_ptr<alloc::Allocator> allocator_;

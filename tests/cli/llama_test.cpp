@@ -52,6 +52,16 @@ TEST_CASE("solve finds Llama's real largest batch") {
   }
 }
 
+TEST_CASE("a Llama run fits exactly where the real one did") {
+  for (CsvReader runs = llama_table("llama-limits.csv", "used"); runs.next_row();) {
+    const std::string_view run = runs["model"];
+    const Bytes free = std::stoll(std::string(run.substr(run.rfind('=') + 1)));
+    const Ran ran = Sandbox().run(fmt::format("predict {} --device h100-80gb --occupied {} --no-advice",
+                                              run.substr(0, run.find(",free=")), kH100Total - free));
+    CHECK(ran.exit_code == (runs["used"].empty() ? 1 : 0));
+  }
+}
+
 TEST_CASE("a card without fused attention for grouped heads holds every score") {
   const auto largest_row = [](const std::string& device) {
     return Sandbox()

@@ -51,7 +51,7 @@ Target chosen_target() {
        [](const SourcePtr& source) {
          for (const device::Profile& card : read::read_device_query(source->text)) device::write_profile(card);
        }},
-      {"compiler", [](const SourcePtr& source) { read::write_kernels(read::read_compiler_log(source->text), "log"); }},
+      {"compiler", [](const SourcePtr& source) { read::read_compiler_log(source->text); }},
       {"acc-notify", [](const SourcePtr& source) { reread(read::read_acc_notify(source->text, std::nullopt)); }},
       {"rmm", [](const SourcePtr& source) { reread(read::read_rmm_log(source)); }},
       {"snapshot", [](const SourcePtr& source) { reread(read::read_snapshot(source->text, std::nullopt)); }},
