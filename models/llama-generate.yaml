@@ -12,20 +12,23 @@ version: 1
 name: Llama generation
 
 params:
-  # The keys of config.json. The shape is Llama 3.2 1B's, and the other defaults are transformers' own.
+  # The keys of config.json. The shape is a small one, and with another hidden_size the defaults are transformers' own.
   model_type: {default: llama, choices: [llama], doc: other architectures have other tensors}
   architectures: {default: LlamaForCausalLM, choices: [LlamaForCausalLM, LLaMAForCausalLM]}
   quantization_config: {default: none, choices: [none], doc: quantised weights are not described}
+  attn_implementation: {default: sdpa, choices: [sdpa], doc: only SDPA is described}
+  dim: {default: none, choices: [none], doc: Meta's params.json has other keys; use Hugging Face's config.json}
+  output_attentions: false
   hidden_act: {default: silu, choices: [silu]}
   attention_bias: false
   mlp_bias: false
   hidden_size: {default: 2048, min: 1}
-  num_hidden_layers: {default: 16, min: 1}
+  num_hidden_layers: {default: 16 if hidden_size == 2048 else 32, min: 1}
   num_attention_heads: {default: 32, min: 1}
   num_key_value_heads: {default: num_attention_heads, min: 1}
   head_dim: {default: hidden_size // num_attention_heads, min: 8, max: 256}
-  intermediate_size: {default: 8192, min: 1}
-  vocab_size: {default: 128256, min: 1}
+  intermediate_size: {default: 8192 if hidden_size == 2048 else 11008, min: 1}
+  vocab_size: {default: 128256 if hidden_size == 2048 else 32000, min: 1}
   tie_word_embeddings: false
   torch_dtype: {default: bf16, choices: [bf16, f16, f32], doc: what older files call dtype}
 
@@ -49,13 +52,16 @@ params:
   query_width: num_attention_heads * head_dim
   key_width: num_key_value_heads * head_dim
   widths: [query_width, key_width]
+  # A long answer is simulated several tokens at a time.
+  turns: min(new_tokens - 1, 128 if attention == math else 1024)
 
 require:
+  - batch % 1 == 0 and sequence % 1 == 0
   - num_attention_heads % num_key_value_heads == 0
   - head_dim % 8 == 0  # others are padded, which is not described
-  - not attention_bias and not mlp_bias
+  - not attention_bias and not mlp_bias and not output_attentions
   - attention != efficient or not grouped
-  - element == 2 or attention == efficient or attention == math
+  - element == 2 and capability >= 8 or attention == efficient or attention == math
 
 allocator: {kind: pytorch, cublas_workspace: 0}  # the steps take the workspace when PyTorch does
 context:
@@ -82,18 +88,18 @@ steps:
   - phase: prompt
     steps: [{call: forward, with: {tokens: batch * sequence, length: sequence}}, {call: pick_token}]
   # Every token makes and drops the same few small tensors, so between the first and the last they are left out.
-  - repeat: new_tokens - 1
+  - repeat: turns
     as: token
     steps:
       - call: forward
-        with: {tokens: batch, length: sequence + token + 1}
-        when: token == 0 or token == new_tokens - 2 or attention == math
+        with: {tokens: batch, length: "sequence + ceil_div((token + 1) * (new_tokens - 1), turns)"}
+        when: token == 0 or token == turns - 1 or attention == math
       - phase: cache
-        when: token > 0 and token < new_tokens - 2 and attention != math
+        when: token > 0 and token < turns - 1 and attention != math
         steps:
           - repeat: num_hidden_layers
             as: i
-            steps: [{call: grow_cache, with: {length: sequence + token + 1}}]
+            steps: [{call: grow_cache, with: {length: "sequence + ceil_div((token + 1) * (new_tokens - 1), turns)"}}]
       - call: pick_token
 
 routines:
@@ -193,8 +199,13 @@ routines:
 
   # torch.cat makes a longer copy of the keys, and then of the values.
   grow_cache:
-    - alloc:
-        kv_cache[i]: {shape: [batch, length, key_width], dtype: dtype, count: 2, category: cache}
+    - repeat: 2
+      as: n
+      steps:
+        - alloc: {kv_cache: {shape: [batch, length, key_width], dtype: dtype, category: cache}}
+        - alias:
+            cached[i, n]: kv_cache
+        - free: kv_cache
 
   # The fallback, in f32. It holds every pair of tokens' score.
   math_attention:

@@ -15,21 +15,24 @@ version: 1
 name: Llama training
 
 params:
-  # The keys of config.json. The shape is Llama 3.2 1B's, and the other defaults are transformers' own.
+  # The keys of config.json. The shape is a small one, and with another hidden_size the defaults are transformers' own.
   model_type: {default: llama, choices: [llama], doc: other architectures have other tensors}
   architectures: {default: LlamaForCausalLM, choices: [LlamaForCausalLM, LLaMAForCausalLM]}
   quantization_config: {default: none, choices: [none], doc: quantised weights are not described}
+  attn_implementation: {default: sdpa, choices: [sdpa], doc: only SDPA is described}
+  dim: {default: none, choices: [none], doc: Meta's params.json has other keys; use Hugging Face's config.json}
+  output_attentions: false
   hidden_act: {default: silu, choices: [silu]}
   attention_bias: false
   mlp_bias: false
   attention_dropout: 0
   hidden_size: {default: 2048, min: 1}
-  num_hidden_layers: {default: 16, min: 1}
+  num_hidden_layers: {default: 16 if hidden_size == 2048 else 32, min: 1}
   num_attention_heads: {default: 32, min: 1}
   num_key_value_heads: {default: num_attention_heads, min: 1}
   head_dim: {default: hidden_size // num_attention_heads, min: 8, max: 256}
-  intermediate_size: {default: 8192, min: 1}
-  vocab_size: {default: 128256, min: 1}
+  intermediate_size: {default: 8192 if hidden_size == 2048 else 11008, min: 1}
+  vocab_size: {default: 128256 if hidden_size == 2048 else 32000, min: 1}
   tie_word_embeddings: false
   torch_dtype: {default: bf16, choices: [bf16, f16, f32], doc: what older files call dtype}
 
@@ -90,12 +93,14 @@ params:
     * (round_up(head_dim, 64 if attention == efficient else 32 if attention == flash else 1) + 1)
 
 require:
+  - batch % 1 == 0 and sequence % 1 == 0
   - num_attention_heads % num_key_value_heads == 0
   - head_dim % 8 == 0  # others are padded, which is not described
-  - not attention_bias and not mlp_bias
+  - not attention_bias and not mlp_bias and not output_attentions
   - attention_dropout == 0 or attention != math
   - attention != efficient or not grouped
-  - compute == 2 or attention == efficient or attention == math
+  - tokens == batch * sequence and full == (lora_rank == 0)  # set those, and not these
+  - compute == 2 and capability >= 8 or attention == efficient or attention == math
 
 allocator: {kind: pytorch, cublas_workspace: 0}  # the steps take the workspaces when PyTorch does
 context:

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Times vramplan as whole processes, and prints each case's median time and peak memory as Markdown. It needs GNU time."""
+"""Times vramplan as whole processes, and prints each case's median time and memory. It needs GNU time."""
 
 import argparse
 import random
@@ -26,6 +26,7 @@ steps:
 # No two ranks are alike, so each is simulated.
 RANKS = "{params: {n: 1}, ranks: n, buffers: {a: {size: 1 MiB + rank, count: 100}}}"
 LLAMA = "llama-train --params llama-3.1-8b"
+SOLVE = f"solve {LLAMA} --maximize batch --device 12GB --device 40GB"
 LOG_LINE = "2026-01-01 12:00:00 INFO step 12345 loss 0.1234 lr 3e-4 GPU memory allocated 1234 MiB\n"
 LOG_ERROR = "RESOURCE_EXHAUSTED: Out of memory while trying to allocate 3000000000 bytes.\n"
 
@@ -48,11 +49,11 @@ CASES = {
     "the README's, on eight cards": "predict neuroevolution --device gtx-1650 --device 12GB --device a100-40gb",
     "`llama-train` for 8B, where it fits": f"predict {LLAMA} --device h200",
     "where it does not, with advice": f"predict {LLAMA} --device a100-40gb",
-    "`solve` on it, for all 12 GB and 40 GB cards": f"solve {LLAMA} --maximize batch --device 12GB --device 40GB",
-    "the same with LoRA, which fits on some": f"solve {LLAMA} --set lora_rank=8,checkpointing=true --maximize batch --device 12GB --device 40GB",
+    "`solve` on it, for all 12 GB and 40 GB cards": SOLVE,
+    "the same with LoRA, which fits on some": f"{SOLVE} --set lora_rank=8,checkpointing=true",
     "a million events, 1,000 live blocks": "predict churn.yaml --device h100-80gb",
     "the same on each of 4,096 ranks and GPUs": "predict alike.yaml --device h100-80gb --gpus 4096",
-    "the same through PyTorch, with the search for `required_bytes`": "predict churn.yaml --device h100-80gb --allocator pytorch",
+    "the same through PyTorch, searching": "predict churn.yaml --device h100-80gb --allocator pytorch",
     "`solve` on an example": "solve stencil --maximize n --device rtx-3060",
     "`solve` on a PyTorch example": "solve pipeline --maximize batch --device a100-40gb --gpus 4",
     "a `sweep` of 1,000 cells": "sweep stencil --vary n=8..800:8 --vary fields=1..10 --device rtx-3060",

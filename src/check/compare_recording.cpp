@@ -13,12 +13,7 @@ result::Check check_ending(const result::Prediction& prediction, const read::Rec
     const bool foreseen = prediction.failure && result::ends_run(prediction.failure->kind);
     return {"outcome", foreseen, fmt::format("predicted {}; the program ran out of memory", predicted)};
   }
-  if (recording.exit_status != 0) {
-    return {"outcome", false,
-            recording.exit_status
-                ? fmt::format("the program ended with status {}, so its peak may be missing", *recording.exit_status)
-                : "the recording was cut short, so its peak may be missing"};
-  }
+  if (recording.exit_status != 0) return {"outcome", false, recording.early_end()};
   return {"outcome", !prediction.failure, fmt::format("predicted {}; the program ran to its end", predicted)};
 }
 

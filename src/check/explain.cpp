@@ -165,19 +165,9 @@ void add_whereabouts(ExplainedFailure& failure) {
 
 ExplainedFailure explain_failure(const read::LoggedFailure& logged, const std::optional<read::LoggedStart>& start,
                                  std::optional<Bytes> capacity) {
-  ExplainedFailure failure{std::string(kReporterNames.at(static_cast<std::size_t>(logged.reporter))),
-                           logged.where,
-                           logged.times,
-                           logged.gpu,
-                           logged.requested,
-                           logged.total ? logged.total : capacity,
-                           logged.free,
-                           logged.allocated,
-                           logged.reserved_unused,
-                           logged.process,
-                           std::nullopt,
-                           logged.limit};
-  failure.details = logged.details;
+  ExplainedFailure failure{static_cast<const OomFigures&>(logged),
+                           std::string(kReporterNames.at(static_cast<std::size_t>(logged.reporter)))};
+  if (!failure.total) failure.total = capacity;
   if (has_bfc_pool(logged.reporter)) {
     if (start && start->total) failure.total = start->total;
     if (start && !failure.limit) failure.limit = start->pool;

@@ -35,7 +35,7 @@ model::Request as_measured(model::Request request, const result::Measurement& me
   return request;
 }
 
-result::Comparison compare_file(const model::Request& given, const SourcePtr& file, device::ProfilePtr card,
+result::Comparison compare_file(const model::Request& given, const SourcePtr& file, const device::ProfilePtr& chosen,
                                 const Allowance& tolerance) {
   const result::Measurement measured = check::read_measurement(file);
   const CardFacts& facts = measured.card.facts;
@@ -45,7 +45,7 @@ result::Comparison compare_file(const model::Request& given, const SourcePtr& fi
   check::require_same_events(measured, digest_of(process), parameter_texts(request, facts));
   process.libraries.clear();
   process.overrides.overhead.reset();
-  if (!card) card = measured_card(measured.card);
+  const device::ProfilePtr card = chosen ? chosen : measured_card(measured.card);
 
   std::vector<Count> sampled;
   for (const result::Sample& sample : measured.samples) sampled.push_back(sample.event);
@@ -58,9 +58,9 @@ result::Comparison compare_file(const model::Request& given, const SourcePtr& fi
   return comparison;
 }
 
-result::Comparison compare_trace(const model::Request& request, const SourcePtr& file, device::ProfilePtr card,
+result::Comparison compare_trace(const model::Request& request, const SourcePtr& file, const device::ProfilePtr& chosen,
                                  const Allowance& tolerance) {
-  if (!card) card = usual_card();
+  const device::ProfilePtr card = chosen ? chosen : usual_card();
   const plan::Scenario scenario{{request}, device::uniform_node(card, 1), {}};
   const Bytes reserved = scenario.predict(sim::Effort::peak).gpus[0].usage.peak_reserved;
   result::Comparison comparison =
@@ -71,27 +71,36 @@ result::Comparison compare_trace(const model::Request& request, const SourcePtr&
   return comparison;
 }
 
-result::Comparison compare_recording(const model::Request& request, const SourcePtr& file, device::ProfilePtr card,
-                                     const Allowance& tolerance) {
+result::Comparison compare_recording(const model::Request& request, const SourcePtr& file,
+                                     const device::ProfilePtr& card, const Allowance& tolerance) {
   const read::Recording recording = read::read_recording(file);
   device::Node node = recorded_node(recording);
   if (card) {
     node.name = card->name;
     for (device::NodeGpu& gpu : node.gpus) gpu.card = card;
   }
-  return check::compare_with_recording(plan::Scenario{{request}, node, {}}.predict(sim::Effort::peak), recording,
-                                       describe_peaks(recording), tolerance);
+  result::Comparison comparison = check::compare_with_recording(
+      plan::Scenario{{request}, node, {}}.predict(sim::Effort::peak), recording, describe_peaks(recording), tolerance);
+  if (!comparison.agrees() && request.parameters.empty() && !request.model->parameters.empty()) {
+    comparison.notes.push_back(fmt::format("the model's defaults were used; {}:{}=VALUE gives those of the run",
+                                           file->name, request.model->parameters.front().name));
+  }
+  return comparison;
 }
 
 Exit run_compare(const Arguments& arguments) {
-  const model::Request request = read_requests(arguments).front();
+  const model::Request given = read_requests(arguments).front();
   if (!arguments.has("measurement"))
     throw InputError("a measurement is needed", "`vramplan measure MODEL -o FILE` writes one");
   const Allowance tolerance = read_allowance(arguments, "tolerance", "1%");
   const device::ProfilePtr card = read_one_card(arguments);
   std::vector<result::Comparison> comparisons;
   for (const Argument& path : arguments.all("measurement")) {
-    const SourcePtr file = read_source(path.text, read::kLargestTrace);
+    const NamedSettings named =
+        is_file(path.text) ? NamedSettings{path.text} : parse_named_settings(path.text, path.position);
+    model::Request request = given;
+    request.parameters.insert(request.parameters.end(), named.settings.begin(), named.settings.end());
+    const SourcePtr file = read_source(named.name, read::kLargestTrace);
     const bool is_json = trim(file->text).empty() || trim(file->text).starts_with('{') || file->name.ends_with(".json");
     const auto compare = is_json ? compare_file : read::is_recording(file->text) ? compare_recording : compare_trace;
     comparisons.push_back(located({file}, [&] { return compare(request, file, card, tolerance); }));
@@ -106,7 +115,7 @@ Command compare_command() {
   const Options own = {
       model_operand(Option::Kind::operand),
       {"measurement", Option::Kind::operands, "FILE",
-       "What `measure` or `record` wrote, a PyTorch snapshot, or a trace"},
+       "What `measure` or `record` wrote, a PyTorch snapshot, or a trace; FILE:k=v,k=v sets the parameters for it"},
       {"tolerance", Option::Kind::one, "SIZE|PERCENT", "The error allowed at the peak and at every step (default: 1%)"},
       {"device", Option::Kind::many, "NAME|FILE",
        "The card's profile (default: the catalogue's, for the measured card)"}};

@@ -29,15 +29,21 @@ std::string trace_csv(const read::ImportedTrace& trace) {
   return trace.csv;
 }
 
+read::Recognised read_outside_file(const std::string& path, std::optional<Count> gpu) {
+  const SourcePtr source = read_source(path, read::kLargestTrace);
+  if (!read::is_trace_csv(source->text)) return read::recognise(source, gpu);
+  throw InputError(fmt::format("'{}' is vramplan's own, and needs no importing", source->name),
+                   "give it to `predict`, `compare`, `replay` or `learn`");
+}
+
 Exit run_import(const Arguments& arguments) {
   const Argument* file = arguments.find("file");
   if (file == nullptr) throw InputError("a file is needed", read::not_recognised("").hint());
   const std::string& path = file->text;
   const std::optional<Count> gpu =
       arguments.has("gpu") ? std::optional(arguments.find("gpu")->as(parse_count)) : std::nullopt;
-  const read::Recognised found = path == "local" && !is_file(path)
-                                     ? gpu::list_local_gpus()
-                                     : read::recognise(read_source(path, read::kLargestTrace), gpu);
+  const read::Recognised found =
+      path == "local" && !is_file(path) ? gpu::list_local_gpus() : read_outside_file(path, gpu);
   if (std::holds_alternative<std::monostate>(found)) throw read::not_recognised(path);
   if (const auto* listing = std::get_if<device::Listing>(&found)) remark_on(*listing);
   write_text(arguments,

@@ -33,6 +33,11 @@ bool is_own_yaml(const Source& source) {
 
 Trace load_trace_file(const std::string& path) { return load_trace(read_source(path, read::kLargestTrace)); }
 
+InputError shape_for_model(const std::string& name) {
+  return InputError(fmt::format("'{}' is a network's shape, and not a model of a program", name),
+                    fmt::format("use `llama-train --params {0}` or `llama-generate --params {0}`", shell_word(name)));
+}
+
 void remark_on_file(const std::string& name, const Names& notes) {
   for (const std::string& note : notes) remark("note", fmt::format("{}: {}", name, note));
 }
@@ -52,6 +57,7 @@ SourcePtr find_source(const std::string& name, std::string_view folder, std::str
 }
 
 SourcePtr find_model_source(const std::string& name) {
+  if (!is_file(name) && find_embedded("configs/params", name)) throw shape_for_model(name);
   return is_file(name) && !named_yaml(name) ? read_source(name, read::kLargestTrace)
                                             : find_source(name, "models", "model");
 }
@@ -65,14 +71,13 @@ Trace load_trace(const SourcePtr& source, std::optional<Count> gpu) {
 
 read::Recording load_recording(const SourcePtr& source) {
   read::Recording recording = read::read_recording(source);
-  if (recording.exit_status.value_or(0) != 0)
-    recording.notes.push_back(
-        fmt::format("the program ended with status {}, so it may have gone on to need more", *recording.exit_status));
   remark_on_file(source->name, recording.notes);
   return recording;
 }
 
 model::ModelPtr load_model(const SourcePtr& source) {
+  if (source->name.ends_with(".json") && source->text.find("\"model_type\"") != std::string::npos)
+    throw shape_for_model(source->name);
   if (is_own_yaml(*source)) return model::load(source, load_trace_file);
   if (read::is_recording(source->text)) return model_of_recording(load_recording(source));
   if (read::is_trace_csv(source->text)) return model_of_trace(load_trace(source));

@@ -93,6 +93,7 @@ void list_doubts(const learn::Program& program, result::Learning& learning) {
   for (const learn::Group& group : program.groups) {
     if (group.reduction_width == 0)
       add(group.name, group.fit, std::max<Count>(group.allocations, 1), group.in_every_run);
+    if (group.rows_fit) add("rows of " + group.name, *group.rows_fit, group.allocations, true);
   }
   for (const auto& [key, fit] : program.context) add(key, fit, 1, true);
   std::stable_sort(learning.doubts.begin(), learning.doubts.end(),
@@ -121,6 +122,8 @@ Names remarks_on(const result::Learning& learning) {
   for (const result::LearnedRun& run : learning.runs) remarks.push_back(fmt::format("  {}:{}", run.file, run.settings));
   if (const std::optional<double> worst = learning.worst_error())
     remarks.push_back(fmt::format("A run that is left out is predicted within {:.2f}%.", *worst * 100));
+  if (learning.fails_its_check())
+    remarks.emplace_back("That is too far off to trust, so `uncertainty` holds a whole card.");
   remarks.emplace_back("A block is `kept` to the end, `held` for a while, or `temporary`.");
   return remarks;
 }
@@ -131,9 +134,10 @@ Exit run_learn(const Arguments& arguments) {
   const report::Format format = arguments.has("format") ? chosen_format(arguments, {}) : report::Format::text;
   const GivenRuns given = read_runs(arguments);
   const SelfCheck check(given);
-  const learn::Program program = check.learn_without(nullptr);
+  learn::Program program = check.learn_without(nullptr);
   result::Learning learning = summary_of(program, to_file ? stem_of(output->text) : "learned", given.notes);
   check.check(program, learning);
+  program.reliable = !learning.fails_its_check();
   const std::string text = report::render(report::of_learning(learning), format, to_file && wants_colour());
   write_text(arguments, learned_model(program, learning.model, remarks_on(learning)));
   fmt::print(to_file ? stdout : stderr, "{}", text);

@@ -66,18 +66,26 @@ class LearnedModel {
 
   // A pool keeps a segment for each size of workspace, so even temporaries add up.
   void write_uncertainty() {
-    std::map<std::size_t, Count> doubted;
-    for (const Group& group : program_.groups)
-      doubted[group.fit] += group.kernel != nullptr || group.reduction_width > 0 ? 0 : group.most_live;
-    for (const auto& [key, fit] : program_.context) doubted[fit] += key == "heap" ? 1 : 0;
-    std::string items;
-    for (const auto& [fit, blocks] : doubted) {
+    std::map<std::string, Count> doubted;
+    const auto add = [&](std::size_t fit, Count blocks, const std::string& factor = {}) {
       Names sizes = {size_of(fit)};
       for (const learn::Formula& rival : program_.fits[fit].rivals) sizes.push_back(rival.text(program_.parameters));
-      if (blocks == 0 || sizes.size() == 1) continue;
-      items += fmt::format("    {}(max({}) - ({})),\n", blocks > 1 ? fmt::format("{} * ", blocks) : "",
-                           join(sizes, ", "), sizes[0]);
+      if (sizes.size() > 1)
+        doubted[fmt::format("{}(max({}) - ({}))", factor.empty() ? "" : "(" + factor + ") * ", join(sizes, ", "),
+                            sizes[0])] += blocks;
+    };
+    for (const Group& group : program_.groups) {
+      if (group.kernel != nullptr || group.reduction_width > 0) continue;
+      add(group.fit, group.most_live, group.rows_fit ? size_of(*group.rows_fit) : "");
+      if (group.rows_fit) add(*group.rows_fit, group.most_live, size_of(group.fit));
     }
+    for (const auto& [key, fit] : program_.context) {
+      if (key == "heap") add(fit, 1);
+    }
+    std::string items;
+    for (const auto& [excess, blocks] : doubted)
+      items += fmt::format("    {}{},\n", blocks > 1 ? fmt::format("{} * ", blocks) : "", excess);
+    if (!program_.reliable) items += "    device.memory,\n";
     if (program_.unseen_workspace)
       items += fmt::format("    {},\n", program_.unseen_workspace->text(program_.parameters));
     if (!items.empty())
@@ -115,11 +123,15 @@ class LearnedModel {
   [[nodiscard]] std::string buffer_line(const Folded& step) const {
     const Group& group = program_.groups[program_.actions[step.action].group];
     const bool sums = group.reduction_width > 0;
-    return fmt::format(
-        "{}: {{size: {}, {}category: {}}}{}", block_of(step),
-        in_flow(sums ? learn::reduction_size(size_of(group.fit), group.reduction_width) : size_of(group.fit)),
-        group.stream > 0 ? fmt::format("stream: {}, ", group.stream) : "", group.category,
-        sums ? "  # a sum's partial results" : comment_on(group.fit));
+    const std::string size =
+        in_flow(sums ? learn::reduction_size(size_of(group.fit), group.reduction_width) : size_of(group.fit));
+    Names keys = {group.rows_fit ? fmt::format("shape: [{}, {}], dtype: u8, pitched: true",
+                                               in_flow(size_of(*group.rows_fit)), size)
+                                 : "size: " + size};
+    if (group.stream > 0) keys.push_back(fmt::format("stream: {}", group.stream));
+    if (group.below_pool) keys.emplace_back("pooled: false");
+    return fmt::format("{}: {{{}, category: {}}}{}", block_of(step), join(keys, ", "), group.category,
+                       sums ? "  # a sum's partial results" : comment_on(group.fit));
   }
 
   [[nodiscard]] bool does(const Folded& step, std::initializer_list<Action::Verb> verbs) const {

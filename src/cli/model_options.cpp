@@ -54,8 +54,11 @@ Settings settings_from_file(const model::Model& model, const yaml::Node& file) {
   const std::string& name = file.position.source->name;
   if (taken.empty())
     throw InputError(file.position, fmt::format("'{}' declares none of the keys in this file", model.name));
-  remark("note", fmt::format("from {}: {}{}", name, join(taken, ", "),
-                             passed_over.empty() ? "" : "; not used: " + join(passed_over, ", ")));
+  // A built-in shape has nothing else, and is no file of the user's.
+  if (!passed_over.empty() || !name.starts_with("configs/params/")) {
+    remark("note", fmt::format("from {}: {}{}", name, join(taken, ", "),
+                               passed_over.empty() ? "" : "; not used: " + join(passed_over, ", ")));
+  }
   return settings;
 }
 

@@ -25,7 +25,8 @@ Exit run_predict(const Arguments& arguments) {
     return prediction;
   });
   write_report(arguments, report::of_predictions(predictions));
-  return result::all_fit(predictions) ? Exit::yes : Exit::no;
+  const result::Verdict worst = arguments.has("strict") ? result::Verdict::fits : result::Verdict::tight;
+  return exit_if_all(predictions, [&](const result::Prediction& one) { return one.verdict <= worst; });
 }
 
 }  // namespace
@@ -33,9 +34,10 @@ Exit run_predict(const Arguments& arguments) {
 Command predict_command() {
   return {"predict", "Say whether a model fits, with its peak and where the memory goes",
           "predict neuroevolution --device gtx-1650 --device 12GB --set population=600",
-          scenario_options(
-              Option::Kind::operands,
-              {kLayersOption, {"no-advice", Option::Kind::toggle, "", "Do not look for changes that would help"}}),
+          scenario_options(Option::Kind::operands,
+                           {kLayersOption,
+                            {"strict", Option::Kind::toggle, "", "Exit 1 for `tight` too"},
+                            {"no-advice", Option::Kind::toggle, "", "Do not look for changes that would help"}}),
           run_predict};
 }
 

@@ -66,7 +66,7 @@ struct Process {
   std::size_t labels = 0;  // its events use the numbers below this
   EventSource events;
   bool has_driver_calls = false;  // a trace holds what its pool took, so the pool must not take it again
-  Bytes uncertainty = 0;          // by how much the model itself may be wrong, on each GPU
+  Bytes uncertainty = 0;          // how much more than its events the real program may take, on each GPU
 };
 
 // A model bound to its parameters and to a node: `ranks` processes, which start in order.

@@ -11,7 +11,7 @@ namespace vramplan {
 namespace {
 
 constexpr std::size_t kLongestCompared = 64;
-constexpr std::size_t kMostListed = 32;
+constexpr std::size_t kMostListed = 40;
 
 // Edits between two words; swapping neighbours counts as one.
 std::size_t edit_distance(std::string_view a, std::string_view b) {
@@ -136,7 +136,8 @@ std::string suggest(std::string_view given, const Names& choices) {
   for (const std::string& choice : choices) {
     const std::string candidate = to_lower(choice.substr(0, kLongestCompared));
     std::size_t distance = edit_distance(wanted, candidate);
-    if (wanted.size() >= 3 && candidate.find(wanted) != std::string::npos)
+    if ((wanted.size() >= 3 && candidate.find(wanted) != std::string::npos) ||
+        (candidate.size() >= 3 && wanted.starts_with(candidate + "_")))
       distance = std::min<std::size_t>(distance, 2);
     if (distance >= least || distance >= std::max(wanted.size(), candidate.size())) continue;
     least = distance;

@@ -26,6 +26,7 @@ struct TraceRow {
   std::string_view name;    // of what asked for it, where the trace says
   bool below_pool = false;  // a call to the driver among an allocator's requests
   bool refused = false;     // when it was recorded
+  Count pitched_rows = 0;   // as in Allocate
 };
 
 // What a recording holds besides allocations. `CreateStreams` gives how many there then are.
@@ -45,6 +46,7 @@ struct Trace {
   std::optional<Bytes> peak_reserved;        // as recorded
   std::vector<TraceRow> rows;
   std::vector<ContextChange> changes;
+  Names warnings;  // for the report of any model that does it
   std::size_t block_count = 0;
 };
 

@@ -106,6 +106,10 @@ Profile find_card(std::string_view name) {
   if (cards.size() == 1) return cards.front();
   Names alike;
   for (const Profile& card : cards) alike.push_back(card.name);
+  for (const std::string& other : known) {
+    if (cards.empty() && other.starts_with(to_lower(name) + "-") && other.find('.') == std::string::npos)
+      alike.push_back(other);
+  }
   if (!alike.empty())
     throw InputError(fmt::format("'{}' may be any of: {}", name, join(alike, ", ")), "name one of them");
   const std::string nearest = suggest(name, known);

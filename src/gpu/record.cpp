@@ -38,6 +38,7 @@ int run_to_end(const Names& command) {
     action.sa_flags = SA_SIGINFO | SA_RESTART;
     sigaction(signal, &action, nullptr);
   }
+  static_cast<void>(std::signal(SIGCHLD, SIG_DFL));  // were it ignored, the status would be lost
   std::vector<char*> words;
   for (const std::string& word : command) words.push_back(const_cast<char*>(word.c_str()));
   words.push_back(nullptr);

@@ -9,11 +9,14 @@
 namespace vramplan::learn {
 namespace {
 
-using Form = std::vector<const Product*>;
+using Form = ExactSearch::Form;
 
 constexpr std::size_t kMostTerms = 4;
-constexpr std::size_t kMostSums = 8000;  // of one length; with many parameters only the simplest products are added
-constexpr Count kFinestFraction = 64;    // a bit mask is 1/8, and a tensor of a strided layer may be less
+// With many parameters, only the simplest products are added together.
+constexpr std::size_t kMostPairs = 8000;
+constexpr std::size_t kMostLongSums = 1500;
+constexpr double kRoundOff = 1e-12;
+constexpr Count kFinestFraction = 64;  // a bit mask is 1/8, and a tensor of a strided layer may be less
 constexpr double kLargestCoefficient = 1e15;
 
 // Every sum of `terms` plain products, from as many of the simplest as the limit allows.
@@ -21,12 +24,29 @@ std::vector<Form> sums_of(const Form& plain, std::size_t terms) {
   std::vector<std::vector<Form>> by_length(terms + 1);
   by_length[0] = {{}};
   for (const Product* product : plain) {
-    if (by_length[terms].size() > kMostSums) break;
+    if (by_length[terms].size() > (terms > 2 ? kMostLongSums : kMostPairs)) break;
     for (std::size_t length = terms; length > 0; --length) {
       for (const Form& shorter : by_length[length - 1]) by_length[length].emplace_back(shorter).push_back(product);
     }
   }
   return by_length[terms];
+}
+
+// Most forms have one or two terms, and a determinant of the first runs rules nearly all of them out.
+bool may_fit(const Form& form, const Observed& observed) {
+  if (form.size() > 2 || observed.points.size() <= form.size()) return true;
+  const std::vector<double>& size = observed.sizes;
+  const auto term = [&](std::size_t which, std::size_t run) { return form[which]->at(observed.points[run]); };
+  if (form.size() == 1)
+    return std::abs(size[0] * term(0, 1) - size[1] * term(0, 0)) <= kRoundOff * size[0] * term(0, 1);
+  double determinant = 0;
+  double scale = 0;
+  for (std::size_t run = 0; run < 3; ++run) {
+    const double plus = size[run] * term(0, (run + 1) % 3) * term(1, (run + 2) % 3);
+    determinant += plus - size[run] * term(0, (run + 2) % 3) * term(1, (run + 1) % 3);
+    scale += plus;
+  }
+  return std::abs(determinant) <= kRoundOff * scale;
 }
 
 std::optional<Formula> exact_in(const Form& form, const Observed& observed) {
@@ -129,12 +149,15 @@ bool is_tested(const Formula& formula, const std::vector<Point>& points) {
   return points.size() >= points_to_test(formula.terms.size());
 }
 
-std::vector<Formula> exact_formulas(const Observed& observed, const std::vector<Product>& products) {
+std::vector<Formula> ExactSearch::formulas_for(const Observed& observed) {
   std::vector<Formula> untested;
   for (std::size_t rank = 0; rank <= kMostTerms + 1; ++rank) {
     std::vector<Formula> tested;
-    for (const Form& form : forms_of_rank(rank, products, observed.points)) {
-      std::optional<Formula> formula = form.size() <= observed.points.size() ? exact_in(form, observed) : std::nullopt;
+    const auto [forms, added] = forms_.try_emplace({rank, observed.points});
+    if (added) forms->second = forms_of_rank(rank, products_, observed.points);
+    for (const Form& form : forms->second) {
+      std::optional<Formula> formula =
+          form.size() <= observed.points.size() && may_fit(form, observed) ? exact_in(form, observed) : std::nullopt;
       if (formula && is_tested(*formula, observed.points)) {
         tested.push_back(std::move(*formula));
       } else if (formula && is_plausible_untested(*formula, observed.points)) {

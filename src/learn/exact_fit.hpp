@@ -1,5 +1,7 @@
 #pragma once
 
+#include <map>
+
 #include "learn/size_fit.hpp"
 
 namespace vramplan::learn {
@@ -14,9 +16,21 @@ struct Observed {
 // each parameter than it has powers of that parameter.
 bool is_tested(const Formula& formula, const std::vector<Point>& points);
 
-// The formulas of the simplest form that give every size exactly, simplest first. Those that are tested come before any
-// that is not.
-std::vector<Formula> exact_formulas(const Observed& observed, const std::vector<Product>& products);
+class ExactSearch {
+ public:
+  using Form = std::vector<const Product*>;
+
+  // `products` must outlive it.
+  explicit ExactSearch(const std::vector<Product>& products) : products_(products) {}
+
+  // Those of the simplest form that give every size exactly, simplest first. Only if none is tested, those that are
+  // not.
+  std::vector<Formula> formulas_for(const Observed& observed);
+
+ private:
+  const std::vector<Product>& products_;
+  std::map<std::pair<std::size_t, std::vector<Point>>, std::vector<Form>> forms_;  // by rank and runs
+};
 
 // The least-squares coefficients of these products.
 std::vector<double> nearest_coefficients(const Observed& observed, const std::vector<const Product*>& products);

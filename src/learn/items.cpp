@@ -41,7 +41,11 @@ Items items_of(const Trace& trace) {
     const TraceRow& row = trace.rows[index];
     if (row.op == TraceOp::alloc && row.bytes > 0 && !row.refused) {
       live[index_of(row.block)] = items.size();
-      items.push_back({Item::Kind::alloc, row.bytes, row.stream, row.name});
+      items.push_back({.bytes = row.bytes / std::max<Count>(row.pitched_rows, 1),
+                       .stream = row.stream,
+                       .name = row.name,
+                       .rows = row.pitched_rows,
+                       .below_pool = row.below_pool && trace.level == TraceLevel::requests});
     } else if (row.op == TraceOp::free) {
       if (const auto made = std::exchange(live[index_of(row.block)], std::nullopt))
         items[*made].lifetime = items.size() - *made;
@@ -81,19 +85,6 @@ Items with_loops_cut(const Items& items) {
     if (item.lifetime != kNeverFreed) item.lifetime = moved[at + item.lifetime] - moved[at];
   }
   return shorter;
-}
-
-Count most_live(const Items& items) {
-  std::vector<Count> frees(items.size() + 1);
-  Count live = 0;
-  Count most = 0;
-  for (std::size_t at = 0; at < items.size(); ++at) {
-    live -= frees[at];
-    if (items[at].kind != Item::Kind::alloc) continue;
-    most = std::max(most, ++live);
-    if (items[at].lifetime != kNeverFreed) ++frees[at + items[at].lifetime];
-  }
-  return most;
 }
 
 }  // namespace vramplan::learn

@@ -18,6 +18,8 @@ struct Item {
   std::string_view name;
   const Kernel* kernel = nullptr;
   std::size_t lifetime = kNeverFreed;  // an allocation is freed just before the item this many after it
+  Count rows = 0;                      // above 0 it is pitched, and `bytes` is one row's
+  bool below_pool = false;
 };
 using Items = std::vector<Item>;
 
@@ -26,8 +28,5 @@ Items items_of(const Trace& trace);
 
 // A loop that frees what it allocates is cut to three rounds, after which nothing changes.
 Items with_loops_cut(const Items& items);
-
-// The most blocks that are live at once.
-Count most_live(const Items& items);
 
 }  // namespace vramplan::learn

@@ -11,19 +11,31 @@ namespace {
 constexpr double kGap = 1.5;
 constexpr double kOtherName = 2;
 constexpr double kOtherLifetime = 2;
-constexpr double kOtherSize = 0.5;
+// Sizes only break ties: all of a run's together cost less than two gaps, or one that doubled would slip by a place.
+constexpr double kOtherSizes = 2;
 
-constexpr std::size_t kStray = 64;  // how far runs may drift apart, beyond the difference in their lengths
+constexpr std::size_t kLongLife = 32;  // one item more in this many is no difference
+constexpr std::size_t kStray = 64;     // how far runs may drift apart, beyond the difference in their lengths
 constexpr std::size_t kMostCells = 400'000'000;
 
 double unlikeness(double a, double b) { return std::abs(a - b) / std::max({a, b, 1.0}); }
 
-double mismatch(const Item& a, const Item& b) {
-  if (a.kind != b.kind) return HUGE_VAL;
+// `a` is followed by `after_a` items, and `b` by `after_b`. An item that only one run has lengthens the lives around
+// it. That must cost nothing, or many long lives, such as a network's weights, would outvote their own sizes.
+bool live_alike(const Item& a, std::size_t after_a, const Item& b, std::size_t after_b) {
+  if (a.lifetime == kNeverFreed || b.lifetime == kNeverFreed) return a.lifetime == b.lifetime;
+  const auto [shorter, longer] = std::minmax(a.lifetime, b.lifetime);
+  return longer - shorter <= shorter / kLongLife || after_a + b.lifetime == after_b + a.lifetime;
+}
+
+double mismatch(const Item& a, std::size_t after_a, const Item& b, std::size_t after_b, std::size_t items) {
+  if (a.kind != b.kind || (a.rows > 0) != (b.rows > 0) || a.below_pool != b.below_pool) return HUGE_VAL;
   const bool renamed = a.name != b.name && !a.name.empty() && !b.name.empty();
   return (renamed ? kOtherName : 0) +
-         kOtherLifetime * std::sqrt(unlikeness(static_cast<double>(a.lifetime), static_cast<double>(b.lifetime))) +
-         kOtherSize * unlikeness(static_cast<double>(a.bytes), static_cast<double>(b.bytes));
+         (live_alike(a, after_a, b, after_b) ? 0 : kOtherLifetime) *
+             std::sqrt(unlikeness(static_cast<double>(a.lifetime), static_cast<double>(b.lifetime))) +
+         kOtherSizes / static_cast<double>(items) *
+             unlikeness(static_cast<double>(a.bytes), static_cast<double>(b.bytes));
 }
 
 enum class Move : std::uint8_t { both, column_only, item_only };
@@ -44,7 +56,9 @@ std::vector<Move> cheapest_moves(const std::vector<Column>& columns, const Items
          ++band) {
       const std::size_t item = column + band - behind;
       std::tie(costs[band], moves[column * width + band]) =
-          std::min({std::pair(item > 0 ? costs[band] + mismatch(columns[column - 1].item, items[item - 1]) : HUGE_VAL,
+          std::min({std::pair(item > 0 ? costs[band] + mismatch(columns[column - 1].item, columns.size() - column,
+                                                                items[item - 1], items.size() - item, items.size())
+                                       : HUGE_VAL,
                               Move::both),
                     std::pair(costs[band + 1] + kGap, Move::column_only),
                     std::pair(band > 0 ? costs[band - 1] + kGap : HUGE_VAL, Move::item_only)});
@@ -86,13 +100,14 @@ std::vector<Column> line_up(const std::vector<Items>& runs) {
     auto column = earlier.begin();
     auto item = runs[run].begin();
     for (const Move move : path) {
-      Column& next =
-          columns.emplace_back(move != Move::item_only ? std::move(*column++) : Column{{}, Sizes(runs.size())});
+      Column& next = columns.emplace_back(move != Move::item_only ? std::move(*column++)
+                                                                  : Column{{}, Sizes(runs.size()), Sizes(runs.size())});
       if (move == Move::column_only) continue;
       const std::string_view name = next.item.name;
       next.item = *item++;
       if (next.item.name.empty()) next.item.name = name;
       next.sizes[run] = next.item.bytes;
+      if (next.item.rows > 0) next.rows[run] = next.item.rows;
     }
   }
   settle_lifetimes(columns, runs);

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+
 #include "learn/items.hpp"
 #include "learn/size_fit.hpp"
 
@@ -9,7 +11,10 @@ namespace vramplan::learn {
 struct Column {
   Item item;
   Sizes sizes;
+  Sizes rows;                 // of a pitched block
   Count reduction_width = 0;  // see library_rules.hpp
+
+  [[nodiscard]] bool in_every_run() const { return std::count(sizes.begin(), sizes.end(), std::nullopt) == 0; }
 };
 
 // Every run's items in one order, with those that correspond in one column.

@@ -24,7 +24,7 @@ class Namer {
  public:
   explicit Namer(Program& program) : program_(program) {}
 
-  std::vector<Folded> run(const std::vector<Column>& columns, const std::vector<std::size_t>& fit_of) {
+  std::vector<Folded> run(const std::vector<Column>& columns, const std::vector<ColumnFits>& fit_of) {
     std::vector<std::vector<Block>> frees(columns.size() + 1);
     for (std::size_t at = 0; at < columns.size(); ++at) {
       free(frees[at]);
@@ -52,19 +52,21 @@ class Namer {
     steps_.push_back({entry->second, index});
   }
 
-  std::size_t group_of(const Column& column, std::size_t fit) {
+  std::size_t group_of(const Column& column, const ColumnFits& fits) {
     const Item& item = column.item;
     const auto [entry, added] = groups_.try_emplace(
-        {item.name, role_of(item), fit, item.stream, column.reduction_width}, program_.groups.size());
+        {item.name, role_of(item), fits.size, fits.rows, item.stream, item.below_pool, column.reduction_width},
+        program_.groups.size());
     if (added) {
-      program_.groups.push_back(
-          {.name = as_identifier(item.name),
-           .category = std::string(role_of(item)),
-           .fit = fit,
-           .stream = item.stream,
-           .kernel = item.kernel,
-           .in_every_run = std::count(column.sizes.begin(), column.sizes.end(), std::nullopt) == 0,
-           .reduction_width = column.reduction_width});
+      program_.groups.push_back({.name = as_identifier(item.name),
+                                 .category = std::string(role_of(item)),
+                                 .fit = fits.size,
+                                 .rows_fit = fits.rows,
+                                 .below_pool = item.below_pool,
+                                 .stream = item.stream,
+                                 .kernel = item.kernel,
+                                 .in_every_run = column.in_every_run(),
+                                 .reduction_width = column.reduction_width});
       live_.emplace_back();
       next_.push_back(0);
     }
@@ -108,7 +110,9 @@ class Namer {
   }
 
   Program& program_;
-  std::map<std::tuple<std::string_view, std::string_view, std::size_t, int, Count>, std::size_t> groups_;
+  std::map<std::tuple<std::string_view, std::string_view, std::size_t, std::optional<std::size_t>, int, bool, Count>,
+           std::size_t>
+      groups_;
   std::map<Action, std::size_t> actions_;
   std::vector<std::set<Count>> live_;  // for each group
   std::vector<Count> next_;
@@ -117,7 +121,7 @@ class Namer {
 
 }  // namespace
 
-std::vector<Folded> name_blocks(const std::vector<Column>& columns, const std::vector<std::size_t>& fit_of,
+std::vector<Folded> name_blocks(const std::vector<Column>& columns, const std::vector<ColumnFits>& fit_of,
                                 Program& program) {
   return Namer(program).run(columns, fit_of);
 }

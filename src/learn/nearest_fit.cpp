@@ -1,7 +1,11 @@
 #include "learn/nearest_fit.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cmath>
+
+#include "core/error.hpp"
 
 namespace vramplan::learn {
 namespace {
@@ -10,6 +14,8 @@ namespace {
 constexpr double kWorthATerm = 1e-4;
 // Runs nearer in size than this say nothing of the slope between them.
 constexpr double kLeastStep = 1.25;
+// Sizes that span fewer steps of their rounding than this would fit almost any product.
+constexpr double kLeastGrains = 4;
 
 Number as_coefficient(double value) {
   constexpr Count kParts = 16;
@@ -80,6 +86,62 @@ Number steepest_slope(const Observed& observed, const Product& product) {
   return as_coefficient(steepest);
 }
 
+// A size that is a formula but for its rounding, to the power of two that divides it in every run.
+std::optional<Formula> rounded_formula(const Observed& observed, const std::vector<Product>& products) {
+  const auto [least, most] = std::minmax_element(observed.sizes.begin(), observed.sizes.end());
+  std::uint64_t bits = 0;
+  for (const double size : observed.sizes) bits |= static_cast<std::uint64_t>(size);
+  const auto grain = static_cast<double>(bits & (~bits + 1));
+  if (observed.points.size() < 3 || *most - *least < kLeastGrains * grain) return std::nullopt;
+  for (const Product& product : products) {
+    if (product.degree() == 0 || !product.is_plain()) continue;
+    // The slopes that would round up to every size.
+    double low = 0;
+    double high = HUGE_VAL;
+    for (std::size_t run = 0; run < observed.points.size(); ++run) {
+      low = std::max(low, (observed.sizes[run] - grain) / product.at(observed.points[run]));
+      high = std::min(high, observed.sizes[run] / product.at(observed.points[run]));
+    }
+    if (low < high)
+      return over_every_run({{{as_coefficient(std::floor(high) > low ? std::floor(high) : high), product}}}, observed);
+  }
+  return std::nullopt;
+}
+
+// Whether the size gains on the product from each run to every larger one.
+bool outgrows(const Observed& observed, const Product& product) {
+  double most = 1;
+  for (std::size_t low = 0; low < observed.points.size(); ++low) {
+    for (std::size_t high = 0; high < observed.points.size(); ++high) {
+      const double step = product.at(observed.points[high]) / std::max(product.at(observed.points[low]), 1.0);
+      if (step < kLeastStep) continue;
+      const double gain = observed.sizes[high] / std::max(observed.sizes[low], 1.0) / step;
+      if (gain <= 1) return false;
+      most = std::max(most, gain);
+    }
+  }
+  return most > kLeastStep;
+}
+
+// For a size that grows faster than the arrays: the nearest product that keeps up with it.
+SizeFit faster_fit(const Observed& observed, const std::vector<Product>& products) {
+  Trend best;
+  for (const Product& product : products) {
+    if (product.degree() == 0 || !product.is_plain() || outgrows(observed, product)) continue;
+    // Two runs fit any product, and then the simplest stays.
+    if (Trend trend = trend_in(observed, {&product});
+        best.growing.terms.empty() || (observed.points.size() > 2 && trend.error < best.error))
+      best = std::move(trend);
+  }
+  if (best.growing.terms.empty()) {
+    throw InputError(
+        fmt::format("an allocation of up to {} grows faster than a fourth power of the parameters",
+                    format_bytes(static_cast<Bytes>(*std::max_element(observed.sizes.begin(), observed.sizes.end())))),
+        "give the sizes themselves as parameters, and not their logarithms or levels");
+  }
+  return {SizeFit::Kind::irregular, over_every_run(best.growing, observed)};
+}
+
 Trend best_pair(const Observed& observed, const Arrays& arrays) {
   Trend best;
   for (auto first = arrays.begin(); first != arrays.end() && observed.points.size() > 4; ++first) {
@@ -93,7 +155,9 @@ Trend best_pair(const Observed& observed, const Arrays& arrays) {
 
 }  // namespace
 
-SizeFit nearest_fit(const Observed& observed, const Arrays& arrays) {
+SizeFit nearest_fit(const Observed& observed, const Arrays& arrays, const std::vector<Product>& products) {
+  if (std::optional<Formula> rounded = rounded_formula(observed, products))
+    return {SizeFit::Kind::irregular, std::move(*rounded)};
   Trend best;
   for (const auto& [product, slopes] : arrays) {
     if (Trend trend = trend_in(observed, {&product}); trend.error < best.error) best = std::move(trend);
@@ -102,6 +166,7 @@ SizeFit nearest_fit(const Observed& observed, const Arrays& arrays) {
   if (const Trend pair = best_pair(observed, arrays); pair.error < best.error * kWorthATerm)
     return {SizeFit::Kind::irregular, over_every_run(pair.growing, observed)};
   const Term& trend = best.growing.terms.front();
+  if (outgrows(observed, trend.product)) return faster_fit(observed, products);
   const Number slope = likeliest_slope(observed, trend, arrays.at(trend.product));
   const Number steepest = std::max(steepest_slope(observed, trend.product), trend.coefficient);
   SizeFit fit{SizeFit::Kind::irregular, over_every_run({{{slope, trend.product}}}, observed)};

@@ -12,6 +12,9 @@ struct Repetition {
   std::size_t times = 0;
 
   [[nodiscard]] std::size_t end() const { return start + period * times; }
+  [[nodiscard]] bool implies(std::size_t longer, std::size_t until) const {
+    return period > 0 && longer % period == 0 && until <= end();
+  }
   [[nodiscard]] std::size_t saving() const { return period * (times - 1); }
 };
 
@@ -24,9 +27,7 @@ void find_repetitions(std::size_t count, std::size_t reach, Recurs recurs, std::
   for (std::size_t period = 1; period * (reach + 1) <= count; ++period) {
     const std::size_t limit = count - period * reach;
     for (std::size_t item = 0; item < limit; item += period) {
-      const Repetition& known = within[item];
-      const bool implied = known.period > 0 && period % known.period == 0 && item + period * (reach + 1) <= known.end();
-      if (implied || !recurs(item, period)) continue;
+      if (within[item].implies(period, item + period * (reach + 1)) || !recurs(item, period)) continue;
       std::size_t first = item;
       while (first > 0 && recurs(first - 1, period)) --first;
       std::size_t last = item + 1;

@@ -10,7 +10,7 @@ namespace vramplan::learn {
 namespace {
 
 constexpr int kHighestDegree = 4;
-constexpr std::array<Count, 8> kHalos = {1, 2, -1, -2, 4, 3, 6, 8};
+constexpr std::array<Count, 11> kHalos = {1, 2, -1, -2, 4, 3, 6, 8, 10, 12, 16};
 // 2 with a shift of 1 is the n / 2 + 1 of a real FFT. The others are tiles, and pitched rows.
 constexpr std::array<Count, 8> kPaddings = {2, 8, 16, 32, 64, 128, 256, 512};
 constexpr std::array<Count, 4> kPaddedHalos = {0, 1, 2, 4};
@@ -83,7 +83,7 @@ std::string Product::text(const Names& parameters) const {
     std::string side = parameters[parameter];
     if (shift != 0) side += fmt::format(" {} {}", shift > 0 ? '+' : '-', std::abs(shift));
     if (multiple > 1 || shift != 0)
-      side = multiple > 1 ? fmt::format("round_up({}, {})", side, multiple) : "(" + side + ")";
+      side = multiple > 1 ? fmt::format("round_up({}, {})", side, multiple) : fmt::format("({})", side);
     sides.push_back(power > 1 ? fmt::format("{} ** {}", side, power) : side);
   }
   return join(sides, " * ");
@@ -119,7 +119,8 @@ bool Formula::subtracts() const {
 
 std::string Formula::sum_text(const Names& parameters) const {
   std::string text;
-  for (auto term = terms.rbegin(); term != terms.rend(); ++term) {
+  for (std::size_t left = terms.size(); left > 0; --left) {
+    const Term* term = &terms[left - 1];
     const bool negative = term->coefficient < Number(0);
     const Number size = negative ? Number(0) - term->coefficient : term->coefficient;
     if (negative || !text.empty()) text += negative ? " - " : " + ";

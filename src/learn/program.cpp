@@ -5,16 +5,15 @@
 #include <algorithm>
 #include <map>
 #include <numeric>
+#include <set>
 
 #include "learn/library_rules.hpp"
 #include "learn/naming.hpp"
+#include "learn/unlike_runs.hpp"
 
 namespace vramplan::learn {
 namespace {
 
-// "A few allocations": this many, or this share of them.
-constexpr Count kFewItems = 8;
-constexpr Count kFewInEvery = 10;
 // Loaded code takes pages, and which kernels are loaded changes with the size. Less than this is no trend.
 constexpr Bytes kUnattributedNoise = 32 * kMiB;
 
@@ -41,37 +40,6 @@ std::vector<Items> comparable_items(const std::vector<Run>& runs) {
   return all;
 }
 
-// More layers, say, make more blocks. No formula for their sizes would show that, and the model would be too small.
-void refuse_growing_counts(const Program& program, const std::vector<Items>& items) {
-  for (std::size_t parameter = 0; parameter < program.parameters.size(); ++parameter) {
-    std::map<Count, std::pair<Count, Count>> live;  // the least and the most, for each value
-    for (std::size_t run = 0; run < items.size(); ++run) {
-      const Count blocks = most_live(items[run]);
-      auto& [least, most] = live.try_emplace(program.runs[run].point[parameter], blocks, blocks).first->second;
-      std::tie(least, most) = std::pair(std::min(least, blocks), std::max(most, blocks));
-    }
-    const bool rises = std::adjacent_find(live.begin(), live.end(), [](const auto& a, const auto& b) {
-                         return a.second.second >= b.second.first;
-                       }) == live.end();
-    const Count from = live.begin()->second.second;
-    const Count to = live.rbegin()->second.first;
-    if (!rises || to - from < (live.size() > 2 ? 2 : 4)) continue;
-    throw InputError(fmt::format("the number of live blocks grows with {}, from {} to {}, and `learn` fits only sizes",
-                                 program.parameters[parameter], with_commas(from), with_commas(to)),
-                     "keep it at its real value in every run, or write that loop in a model");
-  }
-}
-
-void refuse_unlike_runs(const std::vector<Column>& columns) {
-  const Count odd = std::count_if(columns.begin(), columns.end(), [](const Column& column) {
-    return std::count(column.sizes.begin(), column.sizes.end(), std::nullopt) > 0;
-  });
-  if (odd <= std::max(kFewItems, std::ssize(columns) / kFewInEvery)) return;
-  throw InputError(fmt::format("the runs do not line up: {} of {} allocations are not in all of them", with_commas(odd),
-                               with_commas(std::ssize(columns))),
-                   "they must be of one program, with the same number of iterations");
-}
-
 // The highest that a run sets each key of `context` to.
 std::map<std::string, Sizes> context_of(const std::vector<Run>& runs) {
   std::map<std::string, Sizes> keys;
@@ -93,13 +61,20 @@ std::map<std::string, Sizes> context_of(const std::vector<Run>& runs) {
   return keys;
 }
 
-void add_unattributed(std::vector<Column>& columns, const std::vector<Run>& runs) {
+Sizes unattributed_in(const std::vector<Run>& runs) {
   Sizes sizes;
   for (const Run& run : runs) sizes.emplace_back(run.unattributed);
+  return sizes;
+}
+
+// Where it hardly changes it is taken to be constant. If it rises all the same, the bounds allow for that trend.
+void steady_unattributed(SizeFit& fit, const Sizes& sizes) {
   const auto [least, most] = std::minmax_element(sizes.begin(), sizes.end());
-  if (**most == 0) return;
-  if (**most - **least < kUnattributedNoise) sizes = Sizes(runs.size(), *most);
-  columns.insert(columns.begin(), {{.name = kUnattributed}, sizes});
+  if (**most == **least || **most - **least >= kUnattributedNoise) return;
+  const bool rises = std::is_sorted(sizes.begin(), sizes.end()) && std::set(sizes.begin(), sizes.end()).size() > 2;
+  fit = {rises ? SizeFit::Kind::irregular : SizeFit::Kind::exact,
+         {{{Number(**most), {}}}},
+         rises ? std::vector{fit.formula} : std::vector<Formula>()};
 }
 
 // Gives equal things the same number, from 0.
@@ -128,17 +103,23 @@ Program learn_program(Names parameters, std::vector<Run> runs) {
   });
   Program program{std::move(parameters), std::move(runs)};
   program.allocator = program.runs.back().trace->allocator.value_or(AllocatorChoice{});
-  const std::vector<Items> items = comparable_items(program.runs);
-  refuse_growing_counts(program, items);
-  std::vector<Column> columns = line_up(items);
-  refuse_unlike_runs(columns);
+  std::vector<Column> columns = line_up(comparable_items(program.runs));
   if (program.allocator.kind == AllocatorKind::pytorch) mark_reductions(columns);
-  add_unattributed(columns, program.runs);
+  refuse_unlike_runs(program, columns);
+  const Sizes unattributed = unattributed_in(program.runs);
+  const bool has_unattributed = *std::max_element(unattributed.begin(), unattributed.end()) > 0;
+  if (has_unattributed)
+    columns.insert(
+        columns.begin(),
+        {{.name = kUnattributed, .below_pool = program.allocator.kind != AllocatorKind::cuda}, unattributed});
 
   std::map<Sizes, std::size_t> numbers;
-  std::vector<std::size_t> fit_of;
+  std::vector<ColumnFits> fit_of;
   fit_of.reserve(columns.size());
-  for (const Column& column : columns) fit_of.push_back(number_of(numbers, column.sizes));
+  for (const Column& column : columns) {
+    fit_of.push_back({number_of(numbers, column.sizes),
+                      column.item.rows > 0 ? std::optional(number_of(numbers, column.rows)) : std::nullopt});
+  }
   for (const auto& [key, sizes] : context_of(program.runs))
     program.context.emplace_back(key, number_of(numbers, sizes));
   std::vector<Sizes> series(numbers.size());
@@ -146,6 +127,10 @@ Program learn_program(Names parameters, std::vector<Run> runs) {
   std::vector<Point> points;
   for (const Run& run : program.runs) points.push_back(run.point);
   program.fits = fit_sizes(points, series);
+  if (has_unattributed) {
+    program.fits.push_back(program.fits[std::exchange(fit_of.front().size, program.fits.size())]);
+    steady_unattributed(program.fits.back(), unattributed);
+  }
   program.further_run = settling_run(points, program.fits);
   program.steps = fold(name_blocks(columns, fit_of, program));
   program.unseen_workspace = fft_workspace(program);

@@ -21,7 +21,9 @@ struct Run {
 struct Group {
   std::string name;
   std::string category;
-  std::size_t fit = 0;  // into Program::fits
+  std::size_t fit = 0;                  // into Program::fits
+  std::optional<std::size_t> rows_fit;  // of a pitched block, whose `fit` is one row's
+  bool below_pool = false;
   int stream = 0;
   const Kernel* kernel = nullptr;
   Count allocations = 0;
@@ -50,7 +52,8 @@ struct Program {
   std::vector<Action> actions;
   std::vector<Folded> steps;
   std::optional<Formula> unseen_workspace;  // see library_rules.hpp
-  std::optional<Point> further_run;         // that would settle ambiguous fits
+  bool reliable = true;
+  std::optional<Point> further_run;  // that would settle ambiguous fits
 
   [[nodiscard]] bool varies(std::size_t parameter) const;
   [[nodiscard]] std::string describe(const Point& point) const;  // batch=2,seq=64

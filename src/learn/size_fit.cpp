@@ -54,7 +54,7 @@ SizeFit from_exact(const std::vector<Formula>& formulas, const std::vector<Point
   return fit;
 }
 
-// Without any, each simple product may be one.
+// For a parameter that none of them has, each simple product of it may be one.
 Arrays arrays_among(const std::vector<SizeFit>& fits, const std::vector<Product>& products) {
   Arrays arrays;
   for (const SizeFit& fit : fits) {
@@ -63,9 +63,14 @@ Arrays arrays_among(const std::vector<SizeFit>& fits, const std::vector<Product>
     if (fit.formula.terms.size() == 1 && slopes.size() < kMostSlopes)
       slopes.insert(fit.formula.terms.back().coefficient);
   }
-  const bool none = arrays.empty();
+  std::set<std::size_t> covered;
+  for (const auto& [product, slopes] : arrays) {
+    for (const Factor& factor : product.factors) covered.insert(factor.parameter);
+  }
   for (const Product& product : products) {
-    if (none && product.is_plain() && product.degree() > 0 && product.degree() < 4) arrays[product];
+    const bool adds = std::any_of(product.factors.begin(), product.factors.end(),
+                                  [&](const Factor& factor) { return !covered.contains(factor.parameter); });
+    if (adds && product.is_plain() && product.degree() < 4) arrays[product];
   }
   return arrays;
 }
@@ -90,17 +95,18 @@ std::vector<Point> candidate_runs(const std::vector<Point>& points) {
 
 std::vector<SizeFit> fit_sizes(const std::vector<Point>& points, const std::vector<Sizes>& series) {
   const std::vector<Product> products = likely_products(varied_parameters(points));
+  ExactSearch search(products);
   std::vector<SizeFit> fits(series.size(), {SizeFit::Kind::irregular});
   for (std::size_t index = 0; index < series.size(); ++index) {
     const Observed observed = observed_in(points, series[index]);
     const std::vector<Formula> formulas =
-        observed.points.size() > 1 ? exact_formulas(observed, products) : std::vector<Formula>();
+        observed.points.size() > 1 ? search.formulas_for(observed) : std::vector<Formula>();
     if (!formulas.empty()) fits[index] = from_exact(formulas, observed.points);
   }
   const Arrays arrays = arrays_among(fits, products);
   for (std::size_t index = 0; index < series.size(); ++index) {
     if (fits[index].kind == SizeFit::Kind::irregular)
-      fits[index] = nearest_fit(observed_in(points, series[index]), arrays);
+      fits[index] = nearest_fit(observed_in(points, series[index]), arrays, products);
   }
   return fits;
 }

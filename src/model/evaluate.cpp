@@ -66,6 +66,7 @@ Allocate evaluate_buffer(const Buffer& buffer, const expr::Scope& scope, std::ve
     size_from_shape(buffer, scope, shape, block);
   }
   if (buffer.stream) block.stream = evaluate_stream(*buffer.stream, scope);
+  block.below_pool = buffer.pooled && !buffer.pooled->holds(scope);
   return block;
 }
 

@@ -9,6 +9,7 @@
 #include "model/evaluate.hpp"
 #include "model/live_names.hpp"
 #include "model/parameters.hpp"
+#include "model/step_count.hpp"
 
 namespace vramplan::model {
 namespace {
@@ -191,6 +192,9 @@ class Expander {
       }
       check_live(aliases_ + std::ssize(blocks_));
       aliases_ += std::ssize(blocks_);
+      // The count before the run takes a step for one event, however many blocks it has.
+      if ((aliases_made_ += std::ssize(blocks_)) > setup_.event_limit)
+        throw too_many_events(name.position, setup_.event_limit);
       for (const LiveBlock block : blocks_) ++other_names_[index_of(block.id)];
       names_.entry(evaluated(name)).swap(blocks_);
       for (const LiveBlock block : blocks_) give_up(block, false);
@@ -288,6 +292,7 @@ class Expander {
       place_.frames.back().iteration = row.line;
       if (row.op == TraceOp::alloc && row.bytes > 0) {
         live[index_of(row.block)] = allocate({.bytes = row.bytes,
+                                              .pitched_rows = row.pitched_rows,
                                               .stream = row.stream,
                                               .below_pool = row.below_pool || trace.level == TraceLevel::driver,
                                               .label = step.labels.at(row.name)});
@@ -308,8 +313,9 @@ class Expander {
   LiveNames names_;
   std::vector<Count> other_names_;  // for each live block, how many it has beyond the first
   Count aliases_ = 0;               // the sum of those
-  LiveBlocks blocks_;               // scratch, for one step
-  std::map<int, int> streams_;      // how many have been created, on each GPU that has a context
+  Count aliases_made_ = 0;
+  LiveBlocks blocks_;           // scratch, for one step
+  std::map<int, int> streams_;  // how many have been created, on each GPU that has a context
   IdPool<BlockId> ids_;
   Place place_;
   Kernel kernel_;

@@ -14,6 +14,7 @@ struct Setup {
   int gpus = 1;
   int home = 0;
   std::vector<Count> layer_ends;  // for each visible GPU, one past its last layer; empty keeps all layers at home
+  Count event_limit = 0;
 };
 
 // Streams the events into `sink`. Returns one more than the highest layer met.

@@ -140,7 +140,8 @@ class Binding {
 
   [[nodiscard]] Setup setup(Count rank, const expr::Scope& own) const {
     count_events(model_, own, ranks_alike() ? 1 : ranks_, request_.event_limit);
-    Setup setup{request_.model, {own}, {}, static_cast<int>(gpus()), static_cast<int>(rank % gpus()), layer_ends_};
+    Setup setup{request_.model,      {own}, {}, static_cast<int>(gpus()), static_cast<int>(rank % gpus()), layer_ends_,
+                request_.event_limit};
     if (cards_.size() > 1 && (model_.names_gpus || model_.names_layers)) {
       setup.scopes.clear();
       for (const CardFacts& card : cards_) setup.scopes.push_back(parameters_.scope({card, rank, gpus()}));

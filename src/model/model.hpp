@@ -67,6 +67,7 @@ struct Buffer {
   MaybeExpression stream;
   MaybeExpression pitched;
   MaybeExpression keep;
+  MaybeExpression pooled;
 };
 
 struct MallocSpec {

@@ -45,7 +45,8 @@ Names known_names(const Model& model) {
 void check_value(const Parameter& parameter, const Expression& definition, const expr::Scope& scope) {
   const Value& value = *scope[parameter.symbol];
   const auto refuse = [&](const std::string& reason) {
-    throw ForbiddenValue(definition.position(), fmt::format("{} is {}, {}", parameter.name, value.text(), reason));
+    throw ForbiddenValue(definition.position(), fmt::format("{} is {}, {}", parameter.name, value.text(), reason),
+                         parameter.doc);
   };
   located(definition.position(), [&] {
     if (parameter.min && value.number() < parameter.min->value(scope).number()) {

@@ -80,7 +80,7 @@ Buffer read_buffer(Builder& builder, const yaml::Entry& entry) {
   }
   if (node.is_map()) {
     node.allow_keys(fmt::format("buffer '{}'", entry.key), {"size", "shape", "dtype", "count", "gpu", "layer", "stream",
-                                                            "category", "when", "pitched", "keep"});
+                                                            "category", "when", "pitched", "keep", "pooled"});
     buffer.placement = builder.placement(node);
     buffer.size = builder.optional(node, "size");
     buffer.shape = builder.optional(node, "shape");
@@ -89,6 +89,7 @@ Buffer read_buffer(Builder& builder, const yaml::Entry& entry) {
     buffer.stream = builder.optional(node, "stream");
     buffer.pitched = builder.optional(node, "pitched");
     buffer.keep = builder.optional(node, "keep");
+    buffer.pooled = builder.optional(node, "pooled");
     if (const yaml::Node* given = node.find("category")) category = given->text();
     check_sizing(buffer);
   } else {

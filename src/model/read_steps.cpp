@@ -67,6 +67,7 @@ TraceStep read_trace(Builder& builder, const yaml::Node& file) {
   const std::string path = beside(file.position.source->name, file.text());
   const auto trace = std::make_shared<const Trace>(located(file.position, [&] { return builder.read_trace(path); }));
   if (trace->level == TraceLevel::driver) builder.model.has_driver_calls = true;
+  builder.model.warnings.insert(builder.model.warnings.end(), trace->warnings.begin(), trace->warnings.end());
   TraceStep step{trace, {{"", builder.label(std::filesystem::path(path).filename().string(), "trace")}}};
   for (const TraceRow& row : trace->rows) {
     if (!step.labels.contains(row.name)) step.labels[row.name] = builder.label(std::string(row.name), "trace");

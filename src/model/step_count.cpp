@@ -40,8 +40,7 @@ class EventCounter {
 
   void add(Tally& total, Tally part, const Position& position, Count times = 1) const {
     if (part.least > 0 && times > (allowed_ - total.least) / part.least) {
-      throw LimitError(position, fmt::format("the model makes more than the limit of {} events", with_commas(limit_)),
-                       "--max-events raises the limit");
+      throw too_many_events(position, limit_);
     }
     total = {total.least + part.least * times, total.most + part.most * static_cast<double>(times)};
   }
@@ -135,6 +134,11 @@ class EventCounter {
 };
 
 }  // namespace
+
+LimitError too_many_events(const Position& position, Count limit) {
+  return {position, fmt::format("the model makes more than the limit of {} events", with_commas(limit)),
+          "--max-events raises the limit"};
+}
 
 Count count_events(const Model& model, expr::Scope scope, Count processes, Count limit) {
   return EventCounter(model, std::move(scope), processes, limit).of_steps(model.steps).least;

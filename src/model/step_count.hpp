@@ -8,4 +8,6 @@ namespace vramplan::model {
 // `processes` times that is known to pass `limit`.
 Count count_events(const Model& model, expr::Scope scope, Count processes, Count limit);
 
+LimitError too_many_events(const Position& position, Count limit);
+
 }  // namespace vramplan::model

@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include "core/oom_figures.hpp"
 #include "core/text.hpp"
 #include "read/paste.hpp"
 
@@ -10,22 +11,9 @@ namespace vramplan::read {
 
 enum class Reporter { pytorch, tensorflow, jax, cupy, theano, llama_cpp, nvhpc, cuda };
 
-using NamedSizes = std::vector<std::pair<std::string, Bytes>>;
-
-struct LoggedFailure {
+struct LoggedFailure : OomFigures {
   Reporter reporter = Reporter::cuda;
-  std::optional<Count> gpu;
-  std::optional<Bytes> requested;
-  std::optional<Bytes> total;
-  std::optional<Bytes> free;
-  std::optional<Bytes> allocated;
-  std::optional<Bytes> reserved_unused;
-  std::optional<Bytes> process;  // all that this process holds
-  std::optional<Bytes> limit;
   std::vector<Bytes> listed_processes;  // besides one that is marked as this
-  NamedSizes details;
-  std::string where;
-  Count times = 1;
 };
 
 // TensorFlow's start-up lines.

@@ -15,7 +15,7 @@ constexpr std::size_t kParagraph = 4000;
 constexpr std::size_t kMostVariables = 5;
 
 OomMessage message_of(Reporter reporter, std::optional<Bytes> requested, Precision precision) {
-  return {{.reporter = reporter, .requested = requested}, requested ? precision : Precision::none};
+  return {{{.requested = requested}, reporter}, requested ? precision : Precision::none};
 }
 
 // "1.97GiB (2110783616 bytes)", or either alone.

@@ -58,6 +58,10 @@ void RecordedProcess::allocate(const RecordedRow& row, std::size_t gpu) {
   OnGpu& state = on(gpu);
   const bool async = row.setting("api") == "async";
   TraceRow block{TraceOp::alloc, row.line, row.id, state.ids.take(), 0, row.size(), row.name, !async, row.refused};
+  if (!row.setting("rows").empty() && !row.refused) {
+    block.pitched_rows = parse_count(row.setting("rows"));
+    block.bytes = total_size(block.pitched_rows, parse_count(row.setting("width")));
+  }
   if (async && !row.stream.empty()) {
     const auto next = static_cast<int>(std::ssize(state.stream_numbers) % std::max<Count>(state.most_streams, 1) + 1);
     block.stream = state.stream_numbers.try_emplace(row.stream, next).first->second;
@@ -66,6 +70,7 @@ void RecordedProcess::allocate(const RecordedRow& row, std::size_t gpu) {
   state.part.trace.rows.push_back(block);
   state.live = checked_add(state.live, block.bytes);
   if (!row.refused) state.part.peak_requested = std::max(state.part.peak_requested, state.live);
+  state.blocks.insert(blocks_.size());
   blocks_.push_back({gpu, block});
   if (row.refused) return let_go(blocks_.size() - 1, row.line);
   handles_[row.id] = blocks_.size() - 1;
@@ -78,6 +83,7 @@ void RecordedProcess::let_go(std::size_t block, int line) {
   state.part.trace.rows.push_back({TraceOp::free, line, row.id, row.block});
   state.ids.give_back(row.block);
   state.live -= row.bytes;
+  state.blocks.erase(block);
   if (const auto named = handles_.find(row.id); named != handles_.end() && named->second == block)
     handles_.erase(named);
 }
@@ -102,7 +108,7 @@ void RecordedProcess::take_mapping(const RecordedRow& row) {
 
 void RecordedProcess::set_limit(const RecordedRow& row, OnGpu& state) {
   if (row.id == "stack") add_change(state.part.trace, row, SetLimit{Limit::stack, row.size()});
-  if (row.id == "heap") add_change(state.part.trace, row, SetLimit{Limit::heap, row.size()});
+  if (row.id == "heap") state.heap = std::max(state.heap.value_or(0), row.size());
   const Position position{source_, row.line};
   if (row.id == "release_threshold")
     state.release_threshold = {"release_threshold", row.bytes.size() > 16 ? "max" : std::to_string(row.size()),
@@ -128,8 +134,7 @@ void RecordedProcess::take(const RecordedRow& row, std::size_t gpu) {
       if (++state.streams <= state.most_streams || state.streams > kMostStreams) return;
       return add_change(trace, row, CreateStreams{state.most_streams = state.streams});
     case Op::reset:
-      for (std::size_t block = 0; block < blocks_.size(); ++block) {
-        if (blocks_[block].gpu != gpu || blocks_[block].holds <= 0) continue;
+      for (const std::size_t block : std::set(state.blocks)) {
         blocks_[block].holds = 1;
         let_go(block, row.line);
       }
@@ -139,11 +144,15 @@ void RecordedProcess::take(const RecordedRow& row, std::size_t gpu) {
   }
 }
 
+Bytes RecordedProcess::live_on(std::size_t gpu) const { return gpus_.contains(gpu) ? gpus_.at(gpu).live : 0; }
+
 std::vector<RecordedPart> RecordedProcess::finish() {
   std::vector<RecordedPart> parts;
   for (auto& [gpu, state] : gpus_) {
     Trace& trace = state.part.trace;
     trace.block_count = state.ids.issued();
+    // The limit takes nothing until a kernel uses the heap, and after a reset it may have been set again.
+    if (state.heap) trace.changes.insert(trace.changes.begin(), {0, 1, SetLimit{Limit::heap, *state.heap}});
     trace.level = state.uses_pool ? TraceLevel::requests : TraceLevel::driver;
     trace.allocator = AllocatorChoice{state.uses_pool ? AllocatorKind::cuda_async : AllocatorKind::cuda};
     if (state.uses_pool && state.release_threshold) trace.allocator->settings = {*state.release_threshold};

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <set>
 
 #include "core/id_pool.hpp"
 #include "read/recording.hpp"
@@ -51,6 +52,7 @@ class RecordedProcess {
   RecordedProcess(SourcePtr source, Count number) : source_(std::move(source)), number_(number) {}
 
   void take(const RecordedRow& row, std::size_t gpu);
+  [[nodiscard]] Bytes live_on(std::size_t gpu) const;
   [[nodiscard]] std::vector<RecordedPart> finish();
 
  private:
@@ -60,7 +62,9 @@ class RecordedProcess {
     std::map<std::string_view, int> stream_numbers;
     Count streams = 0;
     Count most_streams = 0;
+    std::set<std::size_t> blocks;  // the live ones
     Bytes live = 0;
+    std::optional<Bytes> heap;
     bool uses_pool = false;
     std::optional<Setting> release_threshold;
   };

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <deque>
 #include <set>
 
 #include "core/csv.hpp"
@@ -21,6 +22,7 @@ constexpr Words<RecordedOp, 19> kRecordedOps{
 
 // What CUPTI adds to each context. Measured on an H100 and an H200, with and without `record`.
 constexpr Bytes kCuptiBytes = 12 * kMiB;
+constexpr Bytes kSmallestContext = 32 * kMiB;  // below any card's in configs/cards/contexts.csv
 constexpr Count kMostRecordedGpus = 1024;
 
 device::Profile recorded_card(const RecordedRow& row) {
@@ -51,14 +53,19 @@ class RecordingReader {
     }
     for (Running& process : processes_) {
       for (RecordedPart& part : process.rows.finish()) {
-        const int line = recording_.gpus[part.gpu].peak_line;
-        part.at_peak = process.first_line <= line && line <= process.last_line;
+        const int line =
+            recording_.ran_out() && part.gpu == refusal_.first ? refusal_.second : recording_.gpus[part.gpu].peak_line;
+        part.at_peak = process.first_line <= line && (!process.ended || line <= process.last_line);
         part.pooled = process.pooled;
+        if (recording_.exit_status != 0) part.trace.warnings = {recording_.early_end()};
         recording_.parts.push_back(std::move(part));
       }
     }
-    if (!recording_.exit_status) notes_.insert("it was cut short, so the program's end is missing");
-    if (!recording_.ran_out()) recording_.forget_refusals();  // the program got by without
+    if (recording_.refused && !recording_.ran_out()) {
+      recording_.forget_refusals();
+      notes_.insert(fmt::format("a request for {} was refused, and is left out since the program ended well",
+                                format_bytes(*recording_.refused)));
+    }
     recording_.name = source_->name;
     recording_.notes.assign(notes_.begin(), notes_.end());
     return std::move(recording_);
@@ -68,10 +75,11 @@ class RecordingReader {
   struct Running {
     RecordedProcess rows;
     int first_line = 0;
-    int last_line = std::numeric_limits<int>::max();  // one that crashes does not say so
+    int last_line = 0;
+    bool said_end = false;  // one that crashes or calls _exit does not
+    bool ended = false;
     bool pooled = false;
     std::map<std::string_view, std::size_t> gpus;  // by its own numbers
-    std::set<std::size_t> contexts;
   };
 
   [[nodiscard]] RecordedRow read_row() const {
@@ -98,23 +106,43 @@ class RecordingReader {
   }
 
   void take(const RecordedRow& row, Running& process) {
-    if (row.op == RecordedOp::end || process.last_line < row.line) process.last_line = row.line;
+    process.last_line = row.line;
+    process.ended = process.said_end = process.said_end || row.op == RecordedOp::end;
     if (row.op == RecordedOp::end) return;
     if (row.op == RecordedOp::context) open_context(row, process);
     const auto gpu = process.gpus.find(table_["gpu"]);
     if (gpu == process.gpus.end()) throw InputError(fmt::format("GPU '{}' has no `context` row", table_["gpu"]));
-    if (row.refused) recording_.refused = row.size();
+    if (row.refused) std::tie(recording_.refused, refusal_) = std::pair(row.size(), std::pair(gpu->second, row.line));
     if (row.setting("api") == "managed") notes_.insert("managed memory is counted as if all of it were on the card");
     process.rows.take(row, gpu->second);
     if (table_["used"].empty()) return;
     RecordedGpu& seen = recording_.gpus[gpu->second];
-    const Count contexts = std::count_if(processes_.begin(), processes_.end(), [&](const Running& one) {
-      return one.last_line >= row.line && one.contexts.contains(gpu->second);
-    });
-    const Bytes used = parse_trace_size(table_["used"]) - seen.others - contexts * kCuptiBytes;
+    const Bytes sampled = parse_trace_size(table_["used"]) - seen.others;
+    const Bytes used = sampled - count_residents(gpu->second, process, sampled) * kCuptiBytes;
     if (row.op == RecordedOp::context) seen.context = seen.peak_line == 0 ? std::optional(used) : std::nullopt;
     if (used > seen.peak || seen.peak_line == 0)
       std::tie(seen.peak, seen.peak_line) = std::pair(std::max<Bytes>(used, 0), row.line);
+  }
+
+  // A process that has not said so has ended all the same if a sample has no room for what it holds. The longest
+  // silent goes first.
+  Count count_residents(std::size_t gpu, Running& sampler, Bytes sampled) {
+    std::set<Running*>& residents = residents_[gpu];
+    std::erase_if(residents, [](const Running* one) { return one->ended; });
+    residents.erase(&sampler);
+    const auto held = [&](const Running* one) { return one->rows.live_on(gpu) + kSmallestContext; };
+    Bytes total = held(&sampler);
+    for (const Running* other : residents) total += held(other);
+    while (total > sampled && !residents.empty()) {
+      Running* silent = *std::min_element(residents.begin(), residents.end(), [](const Running* a, const Running* b) {
+        return a->last_line < b->last_line;
+      });
+      silent->ended = true;
+      total -= held(silent);
+      residents.erase(silent);
+    }
+    residents.insert(&sampler);
+    return std::ssize(residents);
   }
 
   // A GPU keeps the program's number, unless another process has given that number to another GPU.
@@ -134,20 +162,26 @@ class RecordingReader {
                                   format_bytes(seen.others), known->second));
     }
     process.gpus[table_["gpu"]] = known->second;
-    process.contexts.insert(known->second);
   }
 
   SourcePtr source_;
   CsvReader table_;
   Recording recording_;
-  std::vector<Running> processes_;
+  std::deque<Running> processes_;
   std::map<std::string_view, std::size_t> running_;  // by pid, which may be used again
   std::map<std::string_view, std::size_t> uuids_;
   std::map<std::string_view, Bytes> idle_;
+  std::map<std::size_t, std::set<Running*>> residents_;  // of each GPU
+  std::pair<std::size_t, int> refusal_;                  // its GPU and its line
   std::set<std::string> notes_;
 };
 
 }  // namespace
+
+std::string Recording::early_end() const {
+  return exit_status ? fmt::format("the program ended with status {}, so its peak may be missing", *exit_status)
+                     : "the recording was cut short, so its peak may be missing";
+}
 
 void Recording::forget_refusals() {
   for (RecordedPart& part : parts) {

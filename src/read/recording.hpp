@@ -34,6 +34,9 @@ struct Recording {
 
   [[nodiscard]] bool ran_out() const { return refused && exit_status != 0; }
 
+  // What to say unless the status is 0.
+  [[nodiscard]] std::string early_end() const;
+
   // Makes each refused request one for nothing, which is what it took.
   void forget_refusals();
 

@@ -25,7 +25,7 @@ Table runs_table(const Learning& learning) {
 
 void add_doubts(Document& document, const Learning& learning) {
   if (learning.doubts.empty()) return;
-  document.emplace_back(Heading{"Sizes that are not settled (the bounds allow for them)"});
+  document.emplace_back(Heading{"Sizes that are not settled (the bounds allow for the last column)"});
   Table table{{"name", "times", "size", "why", "taken as", "or"}};
   for (const result::Doubt& doubt : learning.doubts) {
     if (table.rows.size() == kMostDoubtsShown) break;
@@ -43,12 +43,19 @@ void add_doubts(Document& document, const Learning& learning) {
 Document learning_document(const Learning& learning) {
   const std::optional<double> worst = learning.worst_error();
   Document document = {
-      Headline{"LEARNED", learning.doubts.empty() ? Tone::good : Tone::warning,
+      Headline{learning.fails_its_check() ? "UNRELIABLE" : "LEARNED",
+               learning.fails_its_check() ? Tone::bad
+               : learning.doubts.empty()  ? Tone::good
+                                          : Tone::warning,
                fmt::format("{}: {} from {}; {}", learning.model, plural(learning.allocations, "allocation"),
                            plural(std::ssize(learning.runs), "run"),
                            worst ? fmt::format("a run that is left out is predicted within {:.2f}%", *worst * 100)
                                  : "too few to leave one out")},
       runs_table(learning)};
+  if (learning.fails_its_check()) {
+    document.emplace_back(Lines{
+        {"Check each run's values, and add more runs. Until then the model is never better than tight."}, Tone::bad});
+  }
   add_doubts(document, learning);
   if (learning.further_run)
     document.emplace_back(
@@ -82,6 +89,7 @@ std::string learning_json(const Learning& learning) {
                     {"model", learning.model},
                     {"quantity", learning.quantity},
                     {"allocations", learning.allocations},
+                    {"reliable", !learning.fails_its_check()},
                     {"left_out_error", or_null(learning.worst_error())},
                     {"runs", runs},
                     {"unsettled", doubts},

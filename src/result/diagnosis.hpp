@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/oom_figures.hpp"
 #include "result/prediction.hpp"
 
 namespace vramplan::result {
@@ -8,25 +9,11 @@ enum class Cause { too_large, other_processes, fragmentation, pool_limit, full, 
 inline constexpr Words<Cause, 6> kCauses{
     "cause", {"too_large", "other_processes", "fragmentation", "pool_limit", "full", "unknown"}};
 
-// Named sizes, in the order that they are shown.
-using Amounts = std::vector<std::pair<std::string, Bytes>>;
-
-struct ExplainedFailure {
+struct ExplainedFailure : OomFigures {
   std::string framework;
-  std::string where;
-  Count times = 1;
-  std::optional<Count> gpu;
-  std::optional<Bytes> requested;
-  std::optional<Bytes> total;
-  std::optional<Bytes> free;
-  std::optional<Bytes> allocated;
-  std::optional<Bytes> reserved_unused;
-  std::optional<Bytes> process;
   std::optional<Bytes> others;
-  std::optional<Bytes> limit;
   std::optional<Bytes> needed;  // the least with which this process would have got past this allocation
-  Amounts whereabouts;          // of the card's memory
-  Amounts details;
+  NamedSizes whereabouts;       // of the card's memory
   Cause cause = Cause::unknown;
   std::string explanation;
   Names remedies;

@@ -40,6 +40,9 @@ struct Learning {
   std::optional<std::string> further_run;
   Names notes;
 
+  // Sizes are unsettled, and runs are predicted far worse than any workspace would explain. The share is a judgement.
+  [[nodiscard]] bool fails_its_check() const { return !doubts.empty() && worst_error() > 0.25; }
+
   [[nodiscard]] std::optional<double> worst_error() const {
     std::optional<double> worst;
     for (const LearnedRun& run : runs) {

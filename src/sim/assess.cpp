@@ -50,8 +50,8 @@ class Assessor {
         one.doubt = "the heap holds these mallocs only if threads make them in a good order";
       if (worst.contains(gpu) && worst.at(gpu).failure) {
         one.doubt =
-            fmt::format("it fails if the overheads are at their high bounds ({} more) and the card at its smallest",
-                        format_bytes(uncertainty(real)));
+            fmt::format("it fails if the overheads{} are at their high bounds ({} more) and the card at its smallest",
+                        process_.uncertainty > 0 ? " and the model's own sizes" : "", format_bytes(uncertainty(real)));
       }
       if (!real.free_was_asked && !real.first_change) one.same_from = real.needed + uncertainty(real);
       one.usage = std::move(shown.usage);
@@ -65,19 +65,28 @@ class Assessor {
 
   static Bytes uncertainty(const Outcome& outcome) { return outcome.usage.peak_high - outcome.usage.peak; }
 
+  // The model's own uncertainty is of its requests, so it counts against a pool's limit too.
+  [[nodiscard]] Bytes doubt_in_pool() const { return recipe_.pools && !recipe_.driver_own ? process_.uncertainty : 0; }
+
+  [[nodiscard]] Room room_for(int gpu, const FreeMemory* amounts, Purpose purpose) const {
+    const Seat seat = seating_.seat(gpu);
+    const device::Figure& capacity = seat.card->figure(device::Property::capacity);
+    const Bytes free = amounts != nullptr ? amounts->at(gpu) : seat.free;
+    return purpose == Purpose::worst ? Room{capacity.low, free + doubt_in_pool(), doubt_in_pool()}
+                                     : Room{capacity.value, free};
+  }
+
+  [[nodiscard]] Detail detail_for(Purpose purpose) const {
+    return purpose != Purpose::shown ? Detail::none : effort_ == Effort::full ? Detail::timeline : Detail::breakdown;
+  }
+
   // With `amounts`, only those GPUs and with that much free; without, every GPU that the process touches, as it is.
   [[nodiscard]] Outcomes simulate(const FreeMemory* amounts, Purpose purpose = Purpose::probe) const {
     std::map<int, GpuRun> runs;
     const auto start = [&](int gpu) -> GpuRun* {
       if (amounts != nullptr && !amounts->contains(gpu)) return nullptr;
-      const Seat seat = seating_.seat(gpu);
-      const device::Figure& capacity = seat.card->figure(device::Property::capacity);
-      const Room room{purpose == Purpose::worst ? capacity.low : capacity.value,
-                      amounts != nullptr ? amounts->at(gpu) : seat.free};
-      return &runs.try_emplace(gpu, *seat.card, process_, recipe_, room,
-                               purpose != Purpose::shown ? Detail::none
-                               : effort_ == Effort::full ? Detail::timeline
-                                                         : Detail::breakdown)
+      return &runs.try_emplace(gpu, *seating_.seat(gpu).card, process_, recipe_, room_for(gpu, amounts, purpose),
+                               detail_for(purpose))
                   .first->second;
     };
     if (amounts != nullptr && amounts->empty()) return {};
@@ -172,7 +181,7 @@ class Assessor {
       const Bytes free = seating_.seat(gpu).worst_free - uncertainty(real);
       const device::Figure& capacity = seating_.seat(gpu).card->figure(device::Property::capacity);
       const bool sized_from_card = real.free_was_asked || (real.total_was_asked && capacity.low < capacity.value);
-      if (real.failure || (!sized_from_card && real.needed <= free)) continue;
+      if (real.failure || (!sized_from_card && doubt_in_pool() == 0 && real.needed <= free)) continue;
       if (recipe_.driver_own) {
         known[gpu].failure.emplace();
       } else {

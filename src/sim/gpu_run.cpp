@@ -22,6 +22,7 @@ GpuRun::GpuRun(const device::Profile& card, const Process& process, const alloc:
       memory_({room.total, room.free, process.overrides.page.value_or(card[Property::page]),
                process.overrides.alignment.value_or(card[Property::alignment]), recipe.real_addresses}),
       context_(card, process, recipe, memory_),
+      taken_from_pool_(room.taken_from_pool),
       workspace_label_{process.labels, "cuBLAS workspace", "library"} {
   if (detail == Detail::timeline) timeline_.emplace();
 }
@@ -47,6 +48,9 @@ void GpuRun::open(bool used) {
     passes(refused("the pool", allocator_->refusal().wanted, allocator_->refusal()));
     return;
   }
+  if (LiveBlock doubt;
+      used && taken_from_pool_ > 0 && !allocate({.bytes = taken_from_pool_, .label = &workspace_label_}, doubt))
+    return;
   const Bytes workspace = recipe_.cublas_workspace ? recipe_.cublas_workspace(card_.compute_capability.major) : 0;
   for (const Library library : process_.libraries) {
     LiveBlock for_good;
@@ -199,7 +203,6 @@ Outcome GpuRun::finish() const {
   // A part that is charged only after the peak could still make a higher one.
   for (const Context::Charge& charge : peak_.charges) usage.peak_low -= charge.below;
   for (const Context::Charge& charge : context_.charges()) usage.peak_high += charge.above;
-  usage.peak_low = std::max<Bytes>(usage.peak_low - process_.uncertainty, 0);
   usage.peak_high += process_.uncertainty;
   return {std::move(usage),
           failure_,

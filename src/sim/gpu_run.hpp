@@ -24,6 +24,7 @@ struct Outcome {
 struct Room {
   Bytes total = 0;
   Bytes free = 0;
+  Bytes taken_from_pool = 0;  // at once, to stand for what the model may have left out
 };
 
 // How much a run keeps count of, beyond whether it passes and how much it needs.
@@ -88,6 +89,7 @@ class GpuRun {
   Ledger ledger_;
   std::vector<LiveBlock> live_;
   Bytes below_pool_ = 0;
+  Bytes taken_from_pool_;
   Label workspace_label_;
 
   const Place* place_ = nullptr;

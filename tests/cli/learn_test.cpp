@@ -1,3 +1,5 @@
+#include <numeric>
+
 #include "core/csv.hpp"
 #include "support/testing.hpp"
 
@@ -73,7 +75,7 @@ TEST_CASE("a solver that is recorded small is predicted at 36 GiB, and cuFFT's u
   const Json report = box.run("learn -o m.yaml --format json" + recorded_runs("solver", {64, 100, 128, 160})).json();
   CHECK((report["left_out_error"] == 0 && report["unsettled"].empty() && report["further_run"].is_null()));
   CHECK_HAS(box.read("m.yaml"), "8 * (n + 2) ** 3");
-  CHECK(box.run("compare m.yaml:n=1024 $ROOT/tests/data/recordings/solver-1024.csv --tolerance 0").exit_code == 0);
+  CHECK(box.run("compare m.yaml $ROOT/tests/data/recordings/solver-1024.csv:n=1024 --tolerance 0").exit_code == 0);
   const auto on = [&](const std::string& model) {
     return box.run("predict --device a100-40gb --format json " + model).json()["results"][0];
   };
@@ -88,6 +90,84 @@ TEST_CASE("learn follows a heap limit, a pool, and a loop whose length changes")
     CHECK(box.run(fmt::format("compare m.yaml:n=50000000 $ROOT/tests/data/recordings/{}-50000000.csv", program))
               .exit_code == 0);
   }
+}
+
+using Blocks = std::function<std::vector<Bytes>(Count n)>;
+
+// Learns from traces that allocate these blocks, and then free them all.
+Ran learn_blocks(const Sandbox& box, const std::vector<Count>& sizes, const Blocks& blocks) {
+  std::string runs;
+  for (const Count n : sizes) {
+    std::string allocs = "op,id,bytes\n";
+    std::string frees;
+    for (int id = 0; const Bytes block : blocks(n)) {
+      allocs += fmt::format("alloc,b{},{}\n", ++id, block);
+      frees += fmt::format("free,b{},\n", id);
+    }
+    box.write(fmt::format("{}.csv", n), allocs + frees);
+    runs += fmt::format(" {0}.csv:n={0}", n);
+  }
+  return box.run("learn -o m.yaml" + runs);
+}
+
+TEST_CASE("a learned model grows as fast as its program") {
+  const auto check = [](const std::vector<Count>& sizes, Count large, const Blocks& blocks) {
+    const Sandbox box;
+    REQUIRE(learn_blocks(box, sizes, blocks).exit_code == 0);
+    INFO(box.read("m.yaml"));
+    const std::vector<Bytes> real = blocks(large);
+    const Json gpu =
+        box.run(fmt::format("predict m.yaml:n={} --device h200 --format json", large)).json()["results"][0]["gpus"][0];
+    CHECK(std::abs(gpu["at_peak"]["requested_bytes"].get<double>() / std::accumulate(real.begin(), real.end(), 0.0) -
+                   1) < 0.06);
+  };
+  // Levels that double, as the parameter does.
+  check({2, 4, 8, 16}, 2400, [](Count n) {
+    std::vector<Bytes> levels(16);
+    for (std::size_t level = 0; level < levels.size(); ++level) levels[level] = (n * kKiB) << level;
+    return levels;
+  });
+  // Faster than any exact array: rounded, with a jitter, and from two runs.
+  check({1001, 2003, 3005, 4007}, 100'000, [](Count n) { return std::vector{8 * n, round_up(4 * n * n, 256)}; });
+  check({1000, 2000, 4000}, 100'000, [](Count n) { return std::vector{16 * n, 4 * n * n + n * n % 31'013}; });
+  check({64, 128}, 1300, [](Count n) { return std::vector{16 * n, 8 * (n + 2) * (n + 2) * (n + 2) + 256}; });
+  // The smallest run lacks the largest block.
+  check({64, 96, 128}, 1300, [](Count n) {
+    std::vector<Bytes> blocks(12, 8 * n * n);
+    if (n >= 96) blocks.insert(blocks.begin() + 6, 8 * n * n * n);
+    return blocks;
+  });
+}
+
+TEST_CASE("learn refuses more blocks and exponential sizes, and distrusts a model that fails its check") {
+  const Sandbox box;
+  const Blocks chunks = [](Count n) {
+    return std::vector<Bytes>(static_cast<std::size_t>(ceil_div(n, 1000)), 256 * kMiB);
+  };
+  CHECK_HAS(learn_blocks(box, {500, 1000, 3000, 6000}, chunks).err, "the number of live blocks grows with n");
+  CHECK_HAS(learn_blocks(box, {2000, 4000}, chunks).err, "the number of live blocks grows with n");
+  CHECK_HAS(learn_blocks(box, {10, 12, 14, 16}, [](Count n) { return std::vector{Bytes{16} << n}; }).err,
+            "faster than a fourth power");
+  CHECK_HAS(learn_blocks(box, {1, 2, 3, 4}, [](Count n) { return std::vector{(n == 2 ? 9 : n) * 100 * kMiB + 1}; }).out,
+            "UNRELIABLE");
+  CHECK(box.run("predict m.yaml --device h200").out.starts_with("TIGHT"));
+  CHECK(box.run("predict m.yaml --device h200 --strict").exit_code == 1);
+}
+
+TEST_CASE("a learned model keeps a pitched block's rows, and what bypasses a pool") {
+  const Sandbox box;
+  std::string runs;
+  for (const Count n : {32, 64, 100, 128}) {
+    box.write(fmt::format("{}.csv", n),
+              recording_of(fmt::format("limit,release_threshold,18446744073709551615,,ok,1,0,,,\nalloc,0x1,{0},,ok,1,0,"
+                                       ",,api=async\nfree,0x1,0,,ok,1,0,,,\n"
+                                       "alloc,0x2,{1},,ok,1,0,,,api=pitched width={2} rows={3}\n",
+                                       n * kMiB, 512 * n, 4 * n, n)));
+    runs += fmt::format(" {0}.csv:n={0}", n);
+  }
+  REQUIRE(box.run("learn -o m.yaml" + runs).exit_code == 0);
+  const Json gpu = box.run("predict m.yaml:n=65536 --device h200 --format json").json()["results"][0]["gpus"][0];
+  CHECK(gpu["peak_reserved_bytes"] == 64 * kGiB + 16 * kGiB);
 }
 
 TEST_CASE("learn refuses what it cannot learn, and says why") {

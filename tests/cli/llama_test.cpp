@@ -89,6 +89,8 @@ TEST_CASE("a config.json is taken as transformers takes it, and another architec
            {R"("model_type": "xlm-roberta")", "model_type is xlm-roberta"},
            {R"("architectures": ["GPT2LMHeadModel"])", "architectures is GPT2LMHeadModel"},
            {R"("quantization_config": {"bits": 4})", "quantised weights are not described"},
+           {R"("attn_implementation": "eager")", "only SDPA is described"},
+           {R"("dim": 8192)", "use Hugging Face's config.json"},
            {R"("attention_bias": true)", "not attention_bias"}}) {
     CHECK(predict(keys).exit_code == 2);
     CHECK_HAS(predict(keys).err, message);

@@ -26,6 +26,7 @@ TEST_CASE("record passes on the status of a crash or a refusal, and the recordin
   const Sandbox box;
   CHECK(record_on_fake(box, VRAMPLAN_FAKE_PROGRAM " 500 crash").exit_code == 128 + 9);
   CHECK_HAS(box.run("predict run.csv --device h100-80gb").out, "500.0 MiB");
+  CHECK(record_on_fake(box, "false", "env --ignore-signal=CHLD").exit_code == 1);
   const Ran refused = record_on_fake(box, VRAMPLAN_FAKE_PROGRAM " 500 9000");
   CHECK(refused.exit_code == 7);
   CHECK_HAS(refused.err, "refused a request for 8.79 GiB");

@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """check_docs.py VRAMPLAN [--update]: runs the manual's examples, and checks what they print.
 
-Each page has a folder of its own. A `yaml` block that starts with `# NAME.yaml` is written there, and each `$` line of a
+Each page gets a folder. A `yaml` block that starts with `# NAME.yaml` is written there, and each `$` line of a
 `console` block is run there. A line `...` in its output stands for any lines; --update rewrites the other outputs.
 The commands of `sh` blocks and of --help need a GPU or files of one's own, so only their flags are checked.
 """

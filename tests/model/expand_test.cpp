@@ -130,13 +130,20 @@ TEST_CASE("a block lives until its last name ends") {
 TEST_CASE("uncertainty widens the bounds, and can make a run tight") {
   const std::string model = "buffers: {a: 1 GiB}\nuncertainty: 512 MiB";
   const result::Usage usage = predict_text(model).gpus[0].usage;
-  CHECK((usage.peak_high - usage.peak == 512 * kMiB && usage.peak - usage.peak_low == 512 * kMiB));
+  CHECK((usage.peak_high - usage.peak == 512 * kMiB && usage.peak_low == usage.peak));
   CHECK(predict_text(model, 1, 2 * kGiB).verdict == result::Verdict::tight);
+  CHECK(predict_text(model + "\nallocator: {kind: pytorch, memory_fraction: 0.015}").verdict == result::Verdict::tight);
+  CHECK(predict_text(model + "\nallocator: {kind: pytorch, memory_fraction: 0.02}").verdict == result::Verdict::fits);
 }
 
 TEST_CASE("a library's handles may be counted by an expression") {
   CHECK(peak_beyond_context("context: {libraries: {cublas: 2 * (device.compute_capability == 9), cufft: 0}}") ==
         132 * kMiB);
+}
+
+TEST_CASE("a buffer that is not pooled takes no segment") {
+  CHECK(peak_beyond_context("{allocator: pytorch, buffers: {a: {size: 2 MiB, pooled: false}}}") + 18 * kMiB ==
+        peak_beyond_context("{allocator: pytorch, buffers: {a: 2 MiB}}"));
 }
 
 }  // namespace

@@ -36,19 +36,34 @@ TEST_CASE("only processes that were alive together add up") {
 }
 
 TEST_CASE("mapped memory lasts until it is both released and unmapped") {
-  const std::string start = recording_text("oom").substr(0, recording_text("oom").find("\nalloc") + 1);
-  const std::string pid = std::string(split(start.substr(start.find("\nstart")), ',')[5]);
-  const std::string rows = fmt::format(
-      "alloc,0xa,100,,ok,{0},0,,,api=vmm\nmap,0x1000,100,,ok,{0},0,,,handle=0xa\nfree,0xa,0,,ok,{0},0,,,\n"
-      "alloc,0xb,20,,ok,{0},0,,,api=malloc\nunmap,0x1000,100,,ok,{0},0,,,\nalloc,0xc,30,,ok,{0},0,,,api=malloc\n",
-      pid);
-  CHECK(read::read_recording(make_source("r", start + rows)).parts[0].peak_requested == 120);
+  const std::string rows =
+      "alloc,0xa,100,,ok,1,0,,,api=vmm\nmap,0x1000,100,,ok,1,0,,,handle=0xa\nfree,0xa,0,,ok,1,0,,,\n"
+      "alloc,0xb,20,,ok,1,0,,,api=malloc\nunmap,0x1000,100,,ok,1,0,,,\nalloc,0xc,30,,ok,1,0,,,api=malloc\n";
+  CHECK(read::read_recording(make_source("r", recording_of(rows))).parts[0].peak_requested == 120);
+}
+
+TEST_CASE("a worker that leaves without a word has ended, and one that is refused counts") {
+  const auto takes = [](int pid) {
+    return fmt::format("alloc,0x1,{},,ok,{},0,{},,api=malloc\n", 2 * kGiB, pid, kH100Context + 12 * kMiB + 2 * kGiB);
+  };
+  const std::string rows =
+      takes(1) + process_start(2) + takes(2) + process_start(3) + "alloc,,200000000000,,oom,3,0,,,api=malloc\n";
+  const Sandbox box;
+  box.write("well.csv", recording_of(rows));
+  const Ran well = box.run("predict well.csv --device h100-80gb --format json");
+  CHECK(well.json()["results"][0]["gpus"][0]["peak_bytes"] == kH100Context + 2 * kGiB);
+  CHECK_HAS(well.err, "was refused, and is left out");
+  box.write("failed.csv", recording_of(rows, 1));
+  const Ran failed = box.run("predict failed.csv --device h100-80gb");
+  CHECK(failed.exit_code == 1);
+  CHECK_HAS(failed.out, "ended with status 1");
 }
 
 TEST_CASE("a recording that is cut anywhere is read or refused") {
   const std::string text = recording_text("mixed");
   for (std::size_t length = text.find("\nalloc") + 1; length < text.find("\nexit"); ++length) {
-    CHECK_HAS(join(read::read_recording(make_source("r", text.substr(0, length))).notes, ";"), "cut short");
+    CHECK_HAS(read::read_recording(make_source("r", text.substr(0, length))).parts[0].trace.warnings.at(0),
+              "cut short");
   }
 }
 

@@ -54,6 +54,18 @@ const result::Row& row_named(const result::GpuPrediction& gpu, const std::string
   throw std::runtime_error("no row named " + name);
 }
 
+std::string process_start(int pid) {
+  return fmt::format(
+      "start,,0,,ok,{0},,,,\ncontext,GPU-0,{1},,ok,{0},0,{2},NVIDIA H100 80GB HBM3,sms=132 threads_per_sm=2048 "
+      "compute_capability=9.0\n",
+      pid, kH100Total, kH100Context + 12 * kMiB);
+}
+
+std::string recording_of(const std::string& rows, int exit_status) {
+  return fmt::format("op,id,bytes,stream,status,pid,gpu,used,name,detail\n{}{}exit,,,,{},,,,,\n", process_start(1),
+                     rows, exit_status);
+}
+
 std::string error_of(const std::function<void()>& action) {
   try {
     action();

@@ -44,6 +44,10 @@ result::Prediction predict_text(const std::string& yaml, Count gpus = 1, std::op
 Bytes peak_beyond_context(const std::string& yaml);
 const result::Row& row_named(const result::GpuPrediction& gpu, const std::string& name);
 
+// These rows as the recording of process 1 on an H100, which ends with this status.
+std::string recording_of(const std::string& rows, int exit_status = 0);
+std::string process_start(int pid);
+
 // What the user would see, or "no error".
 std::string error_of(const std::function<void()>& action);
 

@@ -42,3 +42,7 @@ def measure(work: Callable[[], object], snapshot: Path | None = None) -> list[in
     figures: list[int] | None = receiver.recv()
     process.join()
     return figures
+
+
+def row_of(name: str, figures: list[int] | None) -> list[str]:
+    return [name, *(map(str, figures) if figures else [""] * len(FIGURES))]

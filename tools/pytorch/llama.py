@@ -17,7 +17,7 @@ from functools import partial
 import peft
 import torch
 from cuda.bindings import runtime
-from fresh import FIGURES, measure, parse_settings
+from fresh import FIGURES, measure, parse_settings, row_of
 from torch.nn.attention import SDPBackend, sdpa_kernel
 from transformers import LlamaConfig, LlamaForCausalLM
 
@@ -112,7 +112,7 @@ def main() -> None:
         model, settings = line.split(":")
         sys.stdout.flush()
         figures = measure(partial(run, model, parse_settings(settings)))
-        table.writerow([line, *(figures or [""] * len(FIGURES))])
+        table.writerow(row_of(line, figures))
 
 
 if __name__ == "__main__":

@@ -15,7 +15,7 @@ from pathlib import Path
 
 import torch
 import torchvision
-from fresh import FIGURES, measure, parse_settings
+from fresh import FIGURES, measure, parse_settings, row_of
 from torch import nn
 from transformers import GPT2Config, GPT2LMHeadModel, T5Config, T5ForConditionalGeneration, ViTConfig, ViTModel
 
@@ -87,7 +87,7 @@ def main() -> None:
         file = "-".join([name, *map(str, sizes.values())]) + ".pickle"
         sys.stdout.flush()
         figures = measure(partial(train, name, sizes), arguments.snapshots and arguments.snapshots / file)
-        table.writerow([run, *(figures or [""] * len(FIGURES))])
+        table.writerow(row_of(run, figures))
 
 
 if __name__ == "__main__":

@@ -61,7 +61,7 @@ class SymbolTable {
 };
 
 std::string function_at(const char* address) {
-  static auto& tables = *new std::unordered_map<const link_map*, SymbolTable>;  // calls may come during exit
+  thread_local auto& tables = *new std::unordered_map<const link_map*, SymbolTable>;  // calls may come during exit
   Dl_info info{};
   link_map* file = nullptr;
   if (dladdr1(address, &info, reinterpret_cast<void**>(&file), RTLD_DL_LINKMAP) == 0) return {};
@@ -105,7 +105,7 @@ std::string plain_name(const char* symbol) {
 }
 
 std::string caller_name() {
-  static auto& known = *new std::unordered_map<void*, std::string>;
+  thread_local auto& known = *new std::unordered_map<void*, std::string>;
   std::array<void*, kMostFrames> frames{};
   const auto count = static_cast<std::size_t>(backtrace(frames.data(), kMostFrames));
   std::string_view caller;
@@ -114,15 +114,12 @@ std::string caller_name() {
     const auto [entry, added] = known.try_emplace(frame);
     if (added) entry->second = function_at(static_cast<const char*>(frame) - 1);  // a return address is past its call
     const std::string& name = entry->second;
-    if (is_entry_point(name, {"cublas", "cudnn", "cufft", "curand", "cusolver", "cusolverDn", "cusparse", "nccl"})) {
-      caller = name;
-      past_entry = false;
-    } else if (is_entry_point(name, {"cu", "cuda"})) {
-      past_entry = true;
-    } else if (past_entry && !is_plumbing(name)) {
-      caller = name;
-      past_entry = false;
-    }
+    const bool of_library =
+        is_entry_point(name, {"cublas", "cudnn", "cufft", "curand", "cusolver", "cusparse", "nccl"});
+    const bool of_cuda = is_entry_point(name, {"cu", "cuda"});
+    const bool chosen = of_library || (past_entry && !of_cuda && !is_plumbing(name));
+    if (chosen) caller = name;
+    past_entry = !chosen && (past_entry || of_cuda);
   }
   return std::string(caller);
 }

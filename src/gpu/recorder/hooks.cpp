@@ -10,6 +10,7 @@
 #include <mutex>
 #include <vector>
 
+#include "gpu/recorder/call_site.hpp"
 #include "gpu/recorder/journal.hpp"
 #include "gpu/recorder/protocol.hpp"
 
@@ -21,6 +22,7 @@ struct Call {
   Journal& journal;
   const CUpti_CallbackData& data;
   CUresult status;
+  std::string caller;
 
   template <typename Parameters>
   [[nodiscard]] const Parameters& arguments() const {
@@ -30,7 +32,7 @@ struct Call {
   template <typename Handle>
   void allocate(const Handle* handle, std::size_t bytes, std::string_view api, CUstream stream = nullptr) const {
     journal.allocate(data.context, status == CUDA_SUCCESS ? *handle : 0,
-                     {"alloc", {}, bytes, stream, status, {}, fmt::format("api={}", api)}, api == "async");
+                     {"alloc", {}, bytes, stream, status, caller, fmt::format("api={}", api)}, api == "async");
   }
   void note(const JournalRow& row) const { journal.note(data.context, row); }
 };
@@ -48,7 +50,8 @@ void on_malloc(const Call& call) {
 void on_malloc_pitch(const Call& call) {
   const auto& given = call.arguments<cuMemAllocPitch_v2_params>();
   const std::size_t row = call.status == CUDA_SUCCESS ? *given.pPitch : given.WidthInBytes;
-  call.allocate(given.dptr, row * given.Height, "pitched");
+  call.allocate(given.dptr, row * given.Height,
+                fmt::format("pitched width={} rows={}", given.WidthInBytes, given.Height));
 }
 
 void on_malloc_managed(const Call& call) {
@@ -142,42 +145,60 @@ void on_launch_ex(const Call& call) {
 }
 
 struct Hook {
+  enum class Kind {
+    plain,
+    may_run_out,      // it is written also when it fails for want of memory
+    allocates,        // and its caller is named
+    allocates_often,  // but only for the first few, since that takes longer than the call
+    frees,            // it is written on the way in: once it returns, another thread may be given the address
+  };
+  static constexpr int kMostNamed = 10'000;
+
   void (*handle)(const Call&);
-  bool wants_refusals;  // also calls that ran out of memory
+  Kind kind;
   std::vector<CUpti_CallbackId> calls;
+
+  [[nodiscard]] bool names_caller() const {
+    thread_local int named = 0;
+    return kind == Kind::allocates || (kind == Kind::allocates_often && named < kMostNamed && ++named > 0);
+  }
 };
 
 // The `_ptsz` form of a call has the same arguments.
 std::vector<Hook> all_hooks() {
+  using Kind = Hook::Kind;
 #define CALL(name) CUPTI_DRIVER_TRACE_CBID_##name
 #define BOTH(name) CALL(name), CALL(name##_ptsz)
   return {
     {on_context,
-     false,
+     Kind::plain,
      {CALL(cuDevicePrimaryCtxRetain), CALL(cuCtxCreate_v2), CALL(cuCtxCreate_v3), CALL(cuCtxCreate_v4)}},
-        {on_malloc, true, {CALL(cuMemAlloc_v2)}}, {on_malloc_pitch, true, {CALL(cuMemAllocPitch_v2)}},
-        {on_malloc_managed, true, {CALL(cuMemAllocManaged)}},
-        {on_malloc_async<cuMemAllocAsync_ptsz_params>, true, {BOTH(cuMemAllocAsync)}},
-        {on_malloc_async<cuMemAllocFromPoolAsync_params>, true, {BOTH(cuMemAllocFromPoolAsync)}},
-        {on_free<false>, false, {CALL(cuMemFree_v2)}}, {on_free<true>, false, {BOTH(cuMemFreeAsync)}},
-        {on_create, true, {CALL(cuMemCreate)}}, {on_retain, false, {CALL(cuMemRetainAllocationHandle)}},
-        {on_release, false, {CALL(cuMemRelease)}}, {on_map, false, {CALL(cuMemMap)}},
-        {on_unmap, false, {CALL(cuMemUnmap)}}, {on_limit, true, {CALL(cuCtxSetLimit)}},
-        {on_pool_attribute, false, {CALL(cuMemPoolSetAttribute)}}, {on_trim, false, {CALL(cuMemPoolTrimTo)}},
-        {on_stream, false, {CALL(cuStreamCreate), CALL(cuStreamCreateWithPriority)}},
-        {on_stream_end, false, {CALL(cuStreamDestroy_v2)}},
-        {on_sync, false, {CALL(cuCtxSynchronize), CALL(cuEventSynchronize), BOTH(cuStreamSynchronize)}},
+        {on_malloc, Kind::allocates, {CALL(cuMemAlloc_v2)}},
+        {on_malloc_pitch, Kind::allocates, {CALL(cuMemAllocPitch_v2)}},
+        {on_malloc_managed, Kind::allocates, {CALL(cuMemAllocManaged)}},
+        {on_malloc_async<cuMemAllocAsync_ptsz_params>, Kind::allocates_often, {BOTH(cuMemAllocAsync)}},
+        {on_malloc_async<cuMemAllocFromPoolAsync_params>, Kind::allocates_often, {BOTH(cuMemAllocFromPoolAsync)}},
+        {on_free<false>, Kind::frees, {CALL(cuMemFree_v2)}}, {on_free<true>, Kind::frees, {BOTH(cuMemFreeAsync)}},
+        {on_create, Kind::allocates, {CALL(cuMemCreate)}},
+        {on_retain, Kind::plain, {CALL(cuMemRetainAllocationHandle)}}, {on_release, Kind::frees, {CALL(cuMemRelease)}},
+        {on_map, Kind::plain, {CALL(cuMemMap)}}, {on_unmap, Kind::frees, {CALL(cuMemUnmap)}},
+        {on_limit, Kind::may_run_out, {CALL(cuCtxSetLimit)}},
+        {on_pool_attribute, Kind::plain, {CALL(cuMemPoolSetAttribute)}},
+        {on_trim, Kind::plain, {CALL(cuMemPoolTrimTo)}},
+        {on_stream, Kind::plain, {CALL(cuStreamCreate), CALL(cuStreamCreateWithPriority)}},
+        {on_stream_end, Kind::plain, {CALL(cuStreamDestroy_v2)}},
+        {on_sync, Kind::plain, {CALL(cuCtxSynchronize), CALL(cuEventSynchronize), BOTH(cuStreamSynchronize)}},
 #if CUDA_VERSION >= 13000
-        {on_sync, false, {CALL(cuCtxSynchronize_v2)}},
+        {on_sync, Kind::plain, {CALL(cuCtxSynchronize_v2)}},
 #endif
-        {on_graph_launch, false, {BOTH(cuGraphLaunch)}},
+        {on_graph_launch, Kind::plain, {BOTH(cuGraphLaunch)}},
         {on_opaque,
-         true,
+         Kind::may_run_out,
          {CALL(cuArrayCreate_v2), CALL(cuArray3DCreate_v2), CALL(cuMipmappedArrayCreate),
           CALL(cuGraphInstantiateWithFlags), BOTH(cuGraphInstantiateWithParams)}},
-        {on_launch<cuLaunchKernel_params>, true, {BOTH(cuLaunchKernel)}},
-        {on_launch<cuLaunchCooperativeKernel_params>, true, {BOTH(cuLaunchCooperativeKernel)}},
-        {on_launch_ex, true, {BOTH(cuLaunchKernelEx)}},
+        {on_launch<cuLaunchKernel_params>, Kind::may_run_out, {BOTH(cuLaunchKernel)}},
+        {on_launch<cuLaunchCooperativeKernel_params>, Kind::may_run_out, {BOTH(cuLaunchCooperativeKernel)}},
+        {on_launch_ex, Kind::may_run_out, {BOTH(cuLaunchKernelEx)}},
   };
 #undef BOTH
 #undef CALL
@@ -222,25 +243,26 @@ class Recorder {
       return recorder.on_resource(id, *static_cast<const CUpti_ResourceData*>(data));
     const auto& call = *static_cast<const CUpti_CallbackData*>(data);
     const Hook& hook = *recorder.hook_of_.at(id);
-    // Once a free has returned, another thread may be given the address, so it is written on the way in.
-    const bool early = hook.handle == on_free<false> || hook.handle == on_free<true> || hook.handle == on_release ||
-                       hook.handle == on_unmap;
+    const bool early = hook.kind == Hook::Kind::frees;
     if ((call.callbackSite == CUPTI_API_ENTER) != early) return;
     const CUresult status = early ? CUDA_SUCCESS : *static_cast<const CUresult*>(call.functionReturnValue);
-    if (status != CUDA_SUCCESS && !(status == CUDA_ERROR_OUT_OF_MEMORY && hook.wants_refusals)) return;
+    if (status != CUDA_SUCCESS && !(status == CUDA_ERROR_OUT_OF_MEMORY && hook.kind != Hook::Kind::plain)) return;
     if (call.context == nullptr && hook.handle != on_context) return;
-    const std::lock_guard lock(recorder.mutex_);
-    hook.handle({recorder.journal_, call, status});
+    std::string caller = hook.names_caller() ? caller_name() : "";
+    const std::scoped_lock lock(recorder.mutex_);
+    hook.handle({recorder.journal_, call, status, std::move(caller)});
   }
 
   void on_resource(CUpti_CallbackId id, const CUpti_ResourceData& data) {
-    const std::lock_guard lock(mutex_);
-    if (id != CUPTI_CBID_RESOURCE_MODULE_LOADED) return journal_.close(data.context);
+    if (id != CUPTI_CBID_RESOURCE_MODULE_LOADED) {
+      const std::scoped_lock lock(mutex_);
+      return journal_.close(data.context);
+    }
     const auto& module = *static_cast<const CUpti_ModuleResourceData*>(data.resourceDescriptor);
     if (module.pCubin != nullptr) journal_.load_module(data.context, {module.pCubin, module.cubinSize});
   }
 
-  std::recursive_mutex mutex_;  // asking about a kernel may load its module
+  std::recursive_mutex mutex_;
   Journal journal_;
   std::vector<Hook> hooks_ = all_hooks();
   std::array<const Hook*, CUPTI_DRIVER_TRACE_CBID_SIZE> hook_of_{};

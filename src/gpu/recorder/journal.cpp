@@ -31,9 +31,18 @@ std::string number_or_nothing(std::size_t number) { return number > 0 ? std::to_
 
 std::string hexadecimal(std::uint64_t number) { return fmt::format("{:#x}", number); }
 
+// All are looked up now: dlsym takes the loader's lock, which a thread that is waiting to write a row may hold.
+Journal::Journal(int file, void* driver) : file_(file) {
+  for (const char* name : {"cuCtxGetDevice", "cuCtxPopCurrent_v2", "cuCtxPushCurrent_v2", "cuDeviceGetAttribute",
+                           "cuDeviceGetName", "cuDeviceGetUuid_v2", "cuDeviceTotalMem_v2", "cuFuncGetAttribute",
+                           "cuKernelGetFunction", "cuMemGetInfo_v2", "cuThreadExchangeStreamCaptureMode"}) {
+    functions_[name] = dlsym(driver, name);
+  }
+}
+
 template <typename... Arguments>
 CUresult Journal::call(const char* name, Arguments... arguments) const {
-  const auto function = reinterpret_cast<CUresult (*)(Arguments...)>(dlsym(driver_, name));
+  const auto function = reinterpret_cast<CUresult (*)(Arguments...)>(functions_.at(name));
   return function != nullptr ? function(arguments...) : CUDA_ERROR_NOT_FOUND;
 }
 
@@ -96,7 +105,7 @@ void Journal::open(CUcontext context) {
 }
 
 void Journal::close(CUcontext context) {
-  pending_uses_.erase(context);
+  take_pending_uses(context);
   if (const auto closed = contexts_.extract(context)) write({.op = "reset"}, std::to_string(closed.mapped().gpu), 0);
 }
 
@@ -113,7 +122,6 @@ void Journal::allocate(CUcontext context, std::uint64_t id, JournalRow row, bool
     state.live_bytes += state.live[id] = row.bytes;
     row.id = hexadecimal(id);
   }
-  if (!frequent || state.live_bytes > state.most_bytes) row.name = caller_name();
   note(context, row, frequent);
 }
 
@@ -140,6 +148,7 @@ void Journal::tick(CUcontext context) {
 // The device runtime's functions are a module's undefined symbols.
 void Journal::load_module(CUcontext context, std::string_view image) {
   using namespace std::string_view_literals;
+  const std::scoped_lock lock(modules_guard_);
   for (const auto& [symbol, use] :
        {std::pair{"\0vprintf\0"sv, "printf"}, {"\0__assertfail\0"sv, "assert"}, {"\0malloc\0"sv, "malloc"}}) {
     const std::string setting = fmt::format(" {}=1", use);
@@ -147,6 +156,11 @@ void Journal::load_module(CUcontext context, std::string_view image) {
         pending_uses_[context].find(setting) == std::string::npos)
       pending_uses_[context] += setting;
   }
+}
+
+std::string Journal::take_pending_uses(CUcontext context) {
+  const std::scoped_lock lock(modules_guard_);
+  return std::exchange(pending_uses_[context], {});
 }
 
 // The runtime launches a library's kernel, which is not bound to a context, as if it were a function.
@@ -165,15 +179,14 @@ void Journal::launch(CUcontext context, CUfunction function, const char* symbol,
   std::uint64_t& largest = state_of(context).largest_grids[function];
   if (status == CUDA_SUCCESS && blocks < 2 * largest) return tick(context);
   if (status == CUDA_SUCCESS) largest = blocks;
-  note(context,
-       {.op = "launch",
-        .bytes = static_cast<std::size_t>(attribute(function, CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES)),
-        .status = status,
-        .name = plain_name(symbol != nullptr ? symbol : ""),
-        .detail = fmt::format(
-            "registers={} shared={} grid={} block={}{}", attribute(function, CU_FUNC_ATTRIBUTE_NUM_REGS),
-            shape.shared + static_cast<unsigned>(attribute(function, CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES)),
-            fmt::join(shape.grid, "x"), fmt::join(shape.block, "x"), std::exchange(pending_uses_[context], {}))});
+  note(context, {.op = "launch",
+                 .bytes = static_cast<std::size_t>(attribute(function, CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES)),
+                 .status = status,
+                 .name = plain_name(symbol != nullptr ? symbol : ""),
+                 .detail = fmt::format(
+                     "registers={} shared={} grid={} block={}{}", attribute(function, CU_FUNC_ATTRIBUTE_NUM_REGS),
+                     shape.shared + static_cast<unsigned>(attribute(function, CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES)),
+                     fmt::join(shape.grid, "x"), fmt::join(shape.block, "x"), take_pending_uses(context))});
 }
 
 }  // namespace vramplan::gpu

@@ -5,6 +5,7 @@
 #include <array>
 #include <chrono>
 #include <cstdint>
+#include <mutex>
 #include <string>
 #include <unordered_map>
 
@@ -31,7 +32,7 @@ struct LaunchShape {
 // The caller holds a lock, and the context that it names is current.
 class Journal {
  public:
-  Journal(int file, void* driver) : file_(file), driver_(driver) {}
+  Journal(int file, void* driver);
 
   void write(const JournalRow& row) const;  // of the process, and of no GPU
 
@@ -45,6 +46,7 @@ class Journal {
   void sync(CUcontext context);
   void tick(CUcontext context);
 
+  // This one needs no lock, since the driver may hold one of its own.
   void load_module(CUcontext context, std::string_view image);
   void close(CUcontext context);
 
@@ -67,11 +69,13 @@ class Journal {
   Context& state_of(CUcontext context);
   std::size_t sample(Context& state) const;
   void write(const JournalRow& row, const std::string& gpu, std::size_t used) const;
+  std::string take_pending_uses(CUcontext context);
   [[nodiscard]] int attribute(CUfunction function, CUfunction_attribute which) const;
 
   int file_;
-  void* driver_;
+  std::unordered_map<std::string_view, void*> functions_;  // the driver's
   std::unordered_map<CUcontext, Context> contexts_;
+  std::mutex modules_guard_;
   std::unordered_map<CUcontext, std::string> pending_uses_;  // by modules loaded since the last new kernel
 };
 

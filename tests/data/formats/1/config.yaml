@@ -10,4 +10,5 @@ env: {PYTORCH_CUDA_ALLOC_CONF: "expandable_segments:True"}
 layers: [1, 1]
 max-events: 1000000
 no-advice: true
+strict: true
 format: json

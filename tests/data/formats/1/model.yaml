@@ -14,6 +14,7 @@ ranks: 2
 uncertainty: 10 MiB
 buffers:
   plain: 3 MiB + rank
+  direct: {size: 1 MiB, pooled: false}
   field: {shape: [n, n], dtype: dtype, pitched: true, category: fields, gpu: 0}
   copies: {size: 1000, count: device.sms, stream: 1, when: device.compute_capability >= 7}
 kernels:
