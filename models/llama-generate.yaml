@@ -63,6 +63,12 @@ require:
   - attention != efficient or not grouped
   - element == 2 and capability >= 8 or attention == efficient or attention == math
 
+# Skipping lengths changes how the pool fragments. Of 40 random runs that were also simulated token by token, none
+# needed over one and a half of its largest growing tensor more.
+uncertainty: >-
+  0 if turns == new_tokens - 1 else
+  2 * batch * (sequence + new_tokens) * (query_width * 4 if attention == math else key_width * element)
+
 allocator: {kind: pytorch, cublas_workspace: 0}  # the steps take the workspace when PyTorch does
 context:
   libraries: {cublas: 1, cudnn: attention == cudnn}

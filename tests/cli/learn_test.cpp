@@ -92,6 +92,12 @@ TEST_CASE("learn follows a heap limit, a pool, and a loop whose length changes")
   }
 }
 
+TEST_CASE("learn follows real pitched arrays") {
+  const Sandbox box;
+  CHECK(box.run("learn -o m.yaml" + recorded_runs("pitched", {1000, 2000, 3001, 4100})).exit_code == 0);
+  CHECK(box.run("compare m.yaml:n=40000 $ROOT/tests/data/recordings/pitched-40000.csv --tolerance 0").exit_code == 0);
+}
+
 using Blocks = std::function<std::vector<Bytes>(Count n)>;
 
 // Learns from traces that allocate these blocks, and then free them all.

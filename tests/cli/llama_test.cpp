@@ -19,6 +19,9 @@ std::string llama_of(const CsvReader& row) {
   return fmt::format("llama-{}:{}", row["mode"], join(settings, ","));
 }
 
+// A run's last setting is `free=BYTES` where only that much of the card was left to it.
+Bytes free_in(std::string_view run) { return std::stoll(std::string(run.substr(run.rfind('=') + 1))); }
+
 void check_llama(const std::string& model, const std::string& device, const CsvReader& measured) {
   INFO(model);
   const Json gpu = Sandbox()
@@ -55,10 +58,27 @@ TEST_CASE("solve finds Llama's real largest batch") {
 TEST_CASE("a Llama run fits exactly where the real one did") {
   for (CsvReader runs = llama_table("llama-limits.csv", "used"); runs.next_row();) {
     const std::string_view run = runs["model"];
-    const Bytes free = std::stoll(std::string(run.substr(run.rfind('=') + 1)));
     const Ran ran = Sandbox().run(fmt::format("predict {} --device h100-80gb --occupied {} --no-advice",
-                                              run.substr(0, run.find(",free=")), kH100Total - free));
+                                              run.substr(0, run.find(",free=")), kH100Total - free_in(run)));
     CHECK(ran.exit_code == (runs["used"].empty() ? 1 : 0));
+  }
+}
+
+TEST_CASE("long answers, whose lengths are skipped, are within the bounds") {
+  const Sandbox box;
+  for (CsvReader runs = llama_table("llama-long-h200.csv", "used"); runs.next_row();) {
+    const std::string_view run = runs["model"];
+    const std::string predict =
+        fmt::format("predict {} --device h200 --no-advice --format json", run.substr(0, run.find(",free=")));
+    const Json gpu = box.run(predict).json()["results"][0]["gpus"][0];
+    if (runs["used"].empty()) {
+      const Bytes occupied = gpu["capacity_bytes"].get<Bytes>() - free_in(run);
+      CHECK(box.run(fmt::format("{} --occupied {} --strict", predict, occupied)).exit_code == 1);
+    } else {
+      const double used = std::stod(std::string(runs["used"]));
+      CHECK(gpu["peak_bytes"].get<double>() == Approx(used).epsilon(0.005));
+      CHECK(gpu["peak_high_bytes"].get<double>() >= used);
+    }
   }
 }
 
