@@ -126,7 +126,7 @@ Count parse_count(std::string_view text) {
 Bytes parse_size(std::string_view text) {
   std::string_view rest = trim(text);
   const Number number = take_number(rest);
-  rest = trim(rest);
+  while (const std::size_t space = space_length(rest)) rest.remove_prefix(space);
   const std::optional<Bytes> unit = rest.empty() ? 1 : unit_size(rest);
   if (!unit) throw InputError(fmt::format("'{}' is not a size", text), unit_hint(rest));
   return to_size(number * Number(*unit));

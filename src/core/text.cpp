@@ -42,6 +42,13 @@ std::string_view trim(std::string_view text) {
   return text.substr(start, text.find_last_not_of(kSpace) - start + 1);
 }
 
+std::size_t space_length(std::string_view rest) {
+  for (const std::string_view space : {" ", "\t", "\n", "\r", "\u00A0", "\u202F", "\u2009"}) {
+    if (rest.starts_with(space)) return space.size();
+  }
+  return 0;
+}
+
 std::string to_lower(std::string_view text) {
   std::string lower(text);
   for (char& c : lower) c = c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;

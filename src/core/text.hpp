@@ -13,6 +13,9 @@ using Names = std::vector<std::string>;
 std::string_view trim(std::string_view text);
 std::string to_lower(std::string_view text);
 
+// Of the space that `rest` starts with, or 0. Text that is pasted from a page or a document often has no-break spaces.
+std::size_t space_length(std::string_view rest);
+
 // Trimmed pieces. A separator inside brackets does not split.
 std::vector<std::string_view> split(std::string_view text, char separator);
 std::string join(const Names& pieces, std::string_view separator);

@@ -7,6 +7,7 @@
 #include <cctype>
 
 #include "core/quantity.hpp"
+#include "core/text.hpp"
 
 namespace vramplan::expr {
 namespace {
@@ -28,14 +29,6 @@ InputError stray_character(std::string_view rest, const Position& position) {
   if (character == "&" || character == "|" || character == "!") hint = "write `and`, `or` and `not`";
   if (character == "#") hint = "a comment needs a space before its #";
   return {position, fmt::format("unexpected character '{}'", character), hint};
-}
-
-// Text pasted from a page or a document often has a no-break space between a number and its unit.
-std::size_t space_length(std::string_view rest) {
-  for (const std::string_view space : {" ", "\t", "\n", "\r", "\u00A0", "\u202F", "\u2009"}) {
-    if (rest.starts_with(space)) return space.size();
-  }
-  return 0;
 }
 
 }  // namespace

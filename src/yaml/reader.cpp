@@ -191,20 +191,32 @@ InputError syntax_error(const Position& position, const std::string& message) {
 }
 
 // yaml-cpp does not take a lone CR for a line's end, so a comment would swallow the lines after it.
-SourcePtr with_line_feeds(const SourcePtr& source) {
-  std::string text = source->text;
+std::string with_line_feeds(std::string text) {
   for (std::size_t at = text.find('\r'); at != std::string::npos; at = text.find('\r', at + 1)) {
     // In UTF-16, which yaml-cpp also reads, a zero byte comes between the CR and its LF.
     if (at + 1 == text.size() || (text[at + 1] != '\n' && text[at + 1] != '\0')) text[at] = '\n';
   }
-  return make_source(source->name, std::move(text));
+  return text;
+}
+
+// To YAML a no-break space is a letter, so one that indents or follows a colon would become part of a key.
+std::string with_plain_spaces(std::string_view text) {
+  constexpr std::string_view kNoBreak = "\u00A0";
+  std::string plain;
+  for (std::size_t at = text.find(kNoBreak); at != std::string_view::npos; at = text.find(kNoBreak)) {
+    plain += text.substr(0, at);
+    const bool inside_text = !plain.empty() && std::string_view("\n :-,").find(plain.back()) == std::string_view::npos;
+    plain += inside_text ? kNoBreak : " ";
+    text.remove_prefix(at + kNoBreak.size());
+  }
+  return plain += text;
 }
 
 }  // namespace
 
 NodePtr parse(const SourcePtr& source) {
   check_size(source->name, source->text.size(), kLargestFile);
-  const SourcePtr text = with_line_feeds(source);
+  const SourcePtr text = make_source(source->name, with_plain_spaces(with_line_feeds(source->text)));
   prescan(text);
   std::istringstream stream(text->text);
   TreeBuilder first(text);

@@ -1,5 +1,6 @@
 #include "yaml/reader.hpp"
 
+#include "core/quantity.hpp"
 #include "support/testing.hpp"
 
 namespace vramplan::testing {
@@ -42,6 +43,12 @@ TEST_CASE("a merge yields to the map's own keys and then to the earlier map") {
   CHECK(root->at("c").at("x").text() == "3");
   CHECK(root->at("c").at("y").text() == "1");
   CHECK(root->at("c").at("z").text() == "2");
+}
+
+TEST_CASE("no-break spaces that are pasted from a page indent and separate, and stay inside text") {
+  const yaml::NodePtr root = parse_yaml("a:\n\u00A0\u00A0b:\u00A0my\u00A0file\n \u00A0c: 1\u00A0GiB");
+  CHECK(root->at("a").at("b").text() == "my\u00A0file");
+  CHECK(parse_size(root->at("a").at("c").text()) == kGiB);
 }
 
 TEST_CASE("quotes and brackets in comments and free text are only text") {
