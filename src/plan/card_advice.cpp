@@ -11,7 +11,8 @@ namespace {
 std::optional<Bytes> asked_if_fitting(const Scenario& scenario, const device::ProfilePtr& card) {
   const Scenario moved{scenario.requests, device::uniform_node(card, std::ssize(scenario.node.gpus)), scenario.margin};
   try {
-    const result::Prediction prediction = moved.predict(sim::Effort::verdict);
+    const result::Prediction prediction =
+        sim::predict(moved.taped_jobs(), moved.node, moved.margin, sim::Effort::verdict);
     if (prediction.verdict == result::Verdict::fits) return prediction.critical_gpu().usage.shares.requested;
   } catch (const InputError&) {  // the model rules this card out
   }
