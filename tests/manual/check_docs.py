@@ -36,7 +36,7 @@ def check_flags(where, text):
                 faults.append(f"{where}: {command} has no {flag}")
 
 
-def run_session(page, text, folder):
+def run_transcript(page, text, folder):
     updated = ""
     for command, expected in re.findall(r"^\$ ((?:.*\\\n)*.*)\n((?:(?!\$ ).*\n)*)", text, re.MULTILINE):
         actual = output_of(command, folder)
@@ -71,7 +71,7 @@ def check_page(page, folder):
         if kind == "yaml" and (name := re.match(r"# (\S+\.yaml)\n", text)):
             (folder / name[1]).write_text(text)
         elif kind == "console":
-            text = run_session(page, text, folder)
+            text = run_transcript(page, text, folder)
         elif kind in ("sh", "yaml"):
             check_flags(page.name, text)
         return f"```{kind}\n{text}```"
