@@ -27,6 +27,9 @@ int run(int argc, const char* const* argv) {
   } catch (const GpuError& error) {
     fmt::print(stderr, "error: no usable GPU: {}\n", error.what());
     return static_cast<int>(Exit::no_gpu);
+  } catch (const CuptiError& error) {
+    fmt::print(stderr, "error: {}\n", error.what());
+    return static_cast<int>(Exit::no_gpu);
   } catch (const std::exception& error) {
     fmt::print(stderr, "error: {}\n", error.what());
   }

@@ -66,7 +66,7 @@ std::string find_recorder() {
     const std::filesystem::path library = own_folder() / folder / "libvramplan-record.so";
     if (std::filesystem::exists(library)) return library.lexically_normal();
   }
-  throw GpuError(
+  throw CuptiError(
       "this vramplan was built without CUPTI, or libvramplan-record.so is not installed with it. Install the CUDA "
       "Toolkit's CUPTI (Debian: libcupti-dev; NVIDIA's packages: cuda-cupti-dev), and build vramplan again");
 }
@@ -75,7 +75,7 @@ std::string find_cupti() {
   if (const char* chosen = std::getenv(kCuptiVariable)) {
     if (can_load(chosen))
       return std::strchr(chosen, '/') != nullptr ? std::filesystem::absolute(chosen).string() : chosen;
-    throw GpuError(fmt::format("cannot load CUPTI from {}: {}", kCuptiVariable, dlerror()));
+    throw CuptiError(fmt::format("cannot load CUPTI from {}: {}", kCuptiVariable, dlerror()));
   }
   const int newest = driver_cuda_major();
   for (int major = newest; major >= kOldestCupti; --major) {
@@ -87,7 +87,7 @@ std::string find_cupti() {
       }
     }
   }
-  throw GpuError(
+  throw CuptiError(
       fmt::format("`record` needs CUPTI for CUDA {}. Install the CUDA Toolkit or `pip install nvidia-cuda-cupti{}`, or "
                   "set {} to its libcupti.so",
                   std::max(newest, kOldestCupti), newest <= kOldestCupti ? "-cu12" : "", kCuptiVariable));

@@ -2,7 +2,7 @@
 
 #include <string>
 
-// Each throws GpuError with what to install.
+// Each throws CuptiError with what to install.
 namespace vramplan::gpu {
 
 // The library that `record` injects: beside the program in a build, or where it is installed.

@@ -48,7 +48,7 @@ TEST_CASE("record keeps the old file when it cannot start") {
   CHECK_HAS(record_on_fake(box, "cat run.csv").err, "would overwrite");
   const Ran no_cupti = record_on_fake(box, "true", "VRAMPLAN_CUPTI=/absent/libcupti.so");
   CHECK(no_cupti.exit_code == 3);
-  CHECK_HAS(no_cupti.err, "cannot load CUPTI");
+  CHECK_HAS(no_cupti.err, "error: cannot load CUPTI");
   CHECK((box.read("run.csv") == "old" && !box.has("run.csv.partial")));
 }
 #else
