@@ -20,7 +20,7 @@ endif()
 
 # Every build compiles the fuzz targets, so that they are linted and keep up; scripts/fuzz links and runs them.
 add_library(fuzz_targets OBJECT fuzz/harness/targets.cpp)
-target_link_libraries(fuzz_targets PUBLIC vramplan_check vramplan_model)
+target_link_libraries(fuzz_targets PUBLIC vramplan_cli)
 if(VRAMPLAN_FUZZ)
   add_executable(vramplan_fuzz)
   target_link_libraries(vramplan_fuzz PRIVATE fuzz_targets)

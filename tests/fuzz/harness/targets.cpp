@@ -5,6 +5,7 @@
 
 #include "check/explain.hpp"
 #include "check/measurement_file.hpp"
+#include "cli/kernels_model.hpp"
 #include "device/profile_file.hpp"
 #include "model/job.hpp"
 #include "model/load.hpp"
@@ -51,7 +52,7 @@ Target chosen_target() {
        [](const SourcePtr& source) {
          for (const device::Profile& card : read::read_device_query(source->text)) device::write_profile(card);
        }},
-      {"compiler", [](const SourcePtr& source) { read::read_compiler_log(source->text); }},
+      {"compiler", [](const SourcePtr& source) { cli::kernels_model(read::read_compiler_log(source->text), "log"); }},
       {"acc-notify", [](const SourcePtr& source) { reread(read::read_acc_notify(source->text, std::nullopt)); }},
       {"rmm", [](const SourcePtr& source) { reread(read::read_rmm_log(source)); }},
       {"snapshot", [](const SourcePtr& source) { reread(read::read_snapshot(source->text, std::nullopt)); }},
