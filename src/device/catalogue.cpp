@@ -4,6 +4,8 @@
 
 #include <algorithm>
 #include <cctype>
+#include <map>
+#include <mutex>
 
 #include "core/csv.hpp"
 #include "core/embedded.hpp"
@@ -32,12 +34,21 @@ std::string product_key(std::string_view product) {
   return key;
 }
 
+// Advice asks for the same cards again for each scenario, and from several threads.
+const Profile& parsed_once(const EmbeddedFile& file) {
+  static std::recursive_mutex guard;  // a card may extend another
+  static std::map<std::string_view, Profile> cards;
+  const std::scoped_lock lock(guard);
+  const auto known = cards.find(file.stem);
+  return known != cards.end() ? known->second : cards[file.stem] = read_profile(file.source());
+}
+
 // Parsing the whole catalogue would take longer than a small prediction, so its text is searched first.
 template <typename Wanted>
 std::vector<Profile> cards_whose_text(Wanted wanted) {
   std::vector<Profile> cards;
   for (const EmbeddedFile& file : embedded_in(kCatalogueFolder)) {
-    if (wanted(file.text)) cards.push_back(read_profile(file.source()));
+    if (wanted(file.text)) cards.push_back(parsed_once(file));
   }
   return cards;
 }
@@ -99,7 +110,7 @@ std::vector<Profile> cards_named(std::string_view product) {
 Profile find_card(std::string_view name) {
   Names known;
   for (const EmbeddedFile& file : embedded_in(kCatalogueFolder)) {
-    if (product_key(file.stem) == product_key(name)) return read_profile(file.source());
+    if (product_key(file.stem) == product_key(name)) return parsed_once(file);
     known.emplace_back(file.stem);
   }
   std::vector<Profile> cards = cards_named(name);
