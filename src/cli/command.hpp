@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -46,6 +47,11 @@ struct Arguments {
     return all(name).empty() ? nullptr : &all(name).back();
   }
   [[nodiscard]] bool has(std::string_view name) const { return find(name) != nullptr; }
+
+  template <typename Parse>
+  [[nodiscard]] auto if_given(std::string_view name, Parse parse) const {
+    return has(name) ? std::optional(find(name)->as(parse)) : std::nullopt;
+  }
 };
 
 struct Command {

@@ -40,8 +40,7 @@ Exit run_import(const Arguments& arguments) {
   const Argument* file = arguments.find("file");
   if (file == nullptr) throw InputError("a file is needed", read::not_recognised("").hint());
   const std::string& path = file->text;
-  const std::optional<Count> gpu =
-      arguments.has("gpu") ? std::optional(arguments.find("gpu")->as(parse_count)) : std::nullopt;
+  const std::optional<Count> gpu = arguments.if_given("gpu", parse_count);
   const read::Recognised found =
       path == "local" && !is_file(path) ? gpu::list_local_gpus() : read_outside_file(path, gpu);
   if (std::holds_alternative<std::monostate>(found)) throw read::not_recognised(path);

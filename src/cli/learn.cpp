@@ -30,7 +30,7 @@ class SelfCheck {
   [[nodiscard]] learn::Program learn_without(const GivenRun* left_out) const {
     std::vector<learn::Run> runs;
     for (const GivenRun& run : given_.runs) {
-      if (&run != left_out) runs.push_back({run.trace.source->name, run.point, &run.trace, run.unattributed});
+      if (&run != left_out) runs.push_back({run.point, &run.trace, run.unattributed});
     }
     return learn::learn_program(given_.parameters, std::move(runs));
   }

@@ -74,8 +74,7 @@ GivenRuns read_runs(const Arguments& arguments) {
   if (operands.size() < 2)
     throw InputError("`learn` needs at least two runs, and three or more to check itself", kRunsExample);
   if (operands.size() > kMostRuns) throw LimitError(fmt::format("`learn` takes at most {} runs", kMostRuns));
-  const std::optional<Count> gpu =
-      arguments.has("gpu") ? std::optional(arguments.find("gpu")->as(parse_count)) : std::nullopt;
+  const std::optional<Count> gpu = arguments.if_given("gpu", parse_count);
   GivenRuns given;
   for (const Argument& operand : operands) {
     const NamedSettings named = parse_named_settings(operand.text, operand.position);

@@ -59,6 +59,11 @@ void add_padded(const Product& product, Count shift, std::vector<Product>& all) 
 
 }  // namespace
 
+double volume_of(const Point& point) {
+  return std::accumulate(point.begin(), point.end(), 1.0,
+                         [](double size, Count side) { return size * static_cast<double>(side); });
+}
+
 int Product::degree() const {
   return std::accumulate(factors.begin(), factors.end(), 0, [](int sum, const Factor& one) { return sum + one.power; });
 }

@@ -10,6 +10,9 @@ namespace vramplan::learn {
 // A value for each parameter.
 using Point = std::vector<Count>;
 
+// The product of the values, by which runs are ordered.
+double volume_of(const Point& point);
+
 // round_up(parameter + shift, multiple) ** power
 struct Factor {
   std::size_t parameter = 0;

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <map>
-#include <numeric>
 #include <set>
 
 #include "learn/library_rules.hpp"
@@ -17,11 +16,6 @@ namespace {
 // Loaded code takes pages, and which kernels are loaded changes with the size. Less than this is no trend.
 constexpr Bytes kUnattributedNoise = 32 * kMiB;
 
-double volume_of(const Run& run) {
-  return std::accumulate(run.point.begin(), run.point.end(), 1.0,
-                         [](double size, Count side) { return size * static_cast<double>(side); });
-}
-
 std::vector<Items> comparable_items(const std::vector<Run>& runs) {
   std::vector<Items> all;
   all.reserve(runs.size());
@@ -33,9 +27,9 @@ std::vector<Items> comparable_items(const std::vector<Run>& runs) {
   }
   for (std::size_t run = 0; run < runs.size(); ++run) {
     if (all[run].size() <= kMostItems) continue;
-    throw LimitError(
-        fmt::format("'{}' has more than the limit of {} allocations", runs[run].name, with_commas(kMostItems)),
-        "a few iterations are enough");
+    throw LimitError(fmt::format("'{}' has more than the limit of {} allocations", runs[run].trace->source->name,
+                                 with_commas(kMostItems)),
+                     "a few iterations are enough");
   }
   return all;
 }
@@ -99,7 +93,7 @@ std::string Program::describe(const Point& point) const {
 Program learn_program(Names parameters, std::vector<Run> runs) {
   // Each run is then lined up with the one nearest in size, and the order that they were given in changes nothing.
   std::sort(runs.begin(), runs.end(), [](const Run& a, const Run& b) {
-    return std::pair(volume_of(a), a.point) < std::pair(volume_of(b), b.point);
+    return std::pair(volume_of(a.point), a.point) < std::pair(volume_of(b.point), b.point);
   });
   Program program{std::move(parameters), std::move(runs)};
   program.allocator = program.runs.back().trace->allocator.value_or(AllocatorChoice{});

@@ -11,7 +11,6 @@ inline constexpr std::size_t kMostParameters = 6;
 inline constexpr std::size_t kMostItems = 500'000;  // in one run
 
 struct Run {
-  std::string name;
   Point point;
   const Trace* trace = nullptr;
   Bytes unattributed = 0;

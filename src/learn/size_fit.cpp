@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 #include <set>
 
 #include "learn/nearest_fit.hpp"
@@ -125,9 +124,7 @@ std::optional<Point> settling_run(const std::vector<Point>& points, const std::v
       settled += std::count_if(fit.rivals.begin(), fit.rivals.end(),
                                [&](const Formula& rival) { return rival.at(candidate) != fit.formula.at(candidate); });
     }
-    const std::pair merit(settled,
-                          std::accumulate(candidate.begin(), candidate.end(), -1.0,
-                                          [](double size, Count side) { return size * static_cast<double>(side); }));
+    const std::pair merit(settled, -volume_of(candidate));
     if (merit > best_merit) std::tie(best, best_merit) = std::pair(candidate, merit);
   }
   return best;

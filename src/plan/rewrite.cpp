@@ -14,15 +14,20 @@ constexpr Bytes kMergedAlignment = 256;  // what cudaMalloc promises
 
 using Rewriter = std::function<void(const EventSource&, const EventSink&)>;
 
-Job rewritten(const Job& job, const Rewriter& rewriter, const std::function<void(Process&)>& adjust = nullptr) {
+Job adjusted(const Job& job, const std::function<void(Process&)>& adjust) {
   Job changed = job;
-  changed.process = [original = job.process, rewriter, adjust](Count rank) {
+  changed.process = [original = job.process, adjust](Count rank) {
     Process process = original(rank);
-    process.events = [source = std::move(process.events), rewriter](const EventSink& sink) { rewriter(source, sink); };
-    if (adjust) adjust(process);
+    adjust(process);
     return process;
   };
   return changed;
+}
+
+Job rewritten(const Job& job, const Rewriter& rewriter) {
+  return adjusted(job, [rewriter](Process& process) {
+    process.events = [source = std::move(process.events), rewriter](const EventSink& sink) { rewriter(source, sink); };
+  });
 }
 
 Rewriter editing_kernels(const std::function<void(Kernel&)>& edit) {
@@ -130,20 +135,14 @@ Job with_limit(const Job& job, Limit limit, Bytes bytes) {
                              sink({SetLimit{limit, bytes}, event.gpu, event.place}));
     });
   };
-  return rewritten(job, rewriter, [limit](Process& process) {
+  return adjusted(rewritten(job, rewriter), [limit](Process& process) {
     std::erase_if(process.allocator.env,
                   [&](const Setting& set) { return limit == Limit::stack && set.key.ends_with("ACC_CUDA_STACKSIZE"); });
   });
 }
 
 Job with_allocator_variable(const Job& job, const Setting& variable) {
-  Job changed = job;
-  changed.process = [original = job.process, variable](Count rank) {
-    Process process = original(rank);
-    process.allocator.env.push_back(variable);
-    return process;
-  };
-  return changed;
+  return adjusted(job, [variable](Process& process) { process.allocator.env.push_back(variable); });
 }
 
 Job with_frames_as_scratch(const Job& job) {
@@ -153,8 +152,8 @@ Job with_frames_as_scratch(const Job& job) {
       kernel.scratch.push_back({label.get(), std::exchange(kernel.stack, 0), ScratchUnit::resident_thread});
   };
   // The job's own function holds the label, so that it outlives each process.
-  return rewritten(with_limit(job, Limit::stack, device::kDefaultStack), editing_kernels(edit),
-                   [](Process& process) { ++process.labels; });
+  return adjusted(rewritten(with_limit(job, Limit::stack, device::kDefaultStack), editing_kernels(edit)),
+                  [](Process& process) { ++process.labels; });
 }
 
 Job with_mallocs_freed(const Job& job, const Labels& labels) {

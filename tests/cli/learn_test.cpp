@@ -37,13 +37,9 @@ void check_large_run(const Sandbox& box, const std::string& network, const std::
   CHECK(gpu["peak_high_bytes"].get<double>() >= used);
 }
 
-CsvReader measured_table(const std::string& name) {
-  return {make_source(name, read_text(repository_path("tests/data/pytorch/" + name))), "used"};
-}
-
 TEST_CASE("learn predicts large BERT and ResNet runs from small snapshots") {
   const Sandbox box;
-  for (CsvReader runs = measured_table("large-runs-h100.csv"); runs.next_row();) {
+  for (CsvReader runs = pytorch_runs("large-runs-h100.csv"); runs.next_row();) {
     const bool bert = runs["network"] == "bert";
     check_large_run(box, std::string(runs["network"]),
                     fmt::format("batch={}{}{}", runs["batch"], bert ? ",seq=" : "", bert ? runs["seq"] : ""), runs,
@@ -57,7 +53,7 @@ TEST_CASE("learn predicts other networks") {
   const Sandbox box;
   const std::map<std::string, double> allowed = {{"gpt2", 0},    {"t5", 0},     {"resnet18", 0.02},  {"vgg", 0.025},
                                                  {"lstm", 0.04}, {"vit", 0.05}, {"mobilenet", 0.085}};
-  for (CsvReader runs = measured_table("networks-h200.csv"); runs.next_row();) {
+  for (CsvReader runs = pytorch_runs("networks-h200.csv"); runs.next_row();) {
     const std::vector<std::string_view> run = split(runs["run"], ':');
     check_large_run(box, std::string(run[0]), std::string(run[1]), runs, allowed.at(std::string(run[0])));
   }

@@ -4,10 +4,6 @@
 namespace vramplan::testing {
 namespace {
 
-CsvReader llama_table(const std::string& name, std::string_view column) {
-  return {make_source(name, read_text(repository_path("tests/data/pytorch/" + name))), column};
-}
-
 // From a table with a column for each parameter.
 std::string llama_of(const CsvReader& row) {
   Names settings;
@@ -38,17 +34,17 @@ void check_llama(const std::string& model, const std::string& device, const CsvR
 }
 
 TEST_CASE("the Llama models match the runs on an H100") {
-  for (CsvReader runs = llama_table("llama-h100.csv", "used"); runs.next_row();)
+  for (CsvReader runs = pytorch_runs("llama-h100.csv"); runs.next_row();)
     check_llama(llama_of(runs), "h100-80gb", runs);
 }
 
 TEST_CASE("and other shapes, LoRA, autocast, SGD and each attention kernel on an H200") {
-  for (CsvReader runs = llama_table("llama-h200.csv", "used"); runs.next_row();)
+  for (CsvReader runs = pytorch_runs("llama-h200.csv"); runs.next_row();)
     check_llama(std::string(runs["model"]), "h200", runs);
 }
 
 TEST_CASE("solve finds Llama's real largest batch") {
-  for (CsvReader runs = llama_table("llama-largest-batch-h100.csv", "occupied"); runs.next_row();) {
+  for (CsvReader runs = pytorch_runs("llama-largest-batch-h100.csv", "occupied"); runs.next_row();) {
     const Ran ran = Sandbox().run(fmt::format(
         "solve {} --maximize batch --device h100-80gb --occupied {} --format json", llama_of(runs), runs["occupied"]));
     CHECK(ran.json()["results"][0]["value"].dump() == runs["largest_batch"]);
@@ -56,7 +52,7 @@ TEST_CASE("solve finds Llama's real largest batch") {
 }
 
 TEST_CASE("a Llama run fits exactly where the real one did") {
-  for (CsvReader runs = llama_table("llama-limits.csv", "used"); runs.next_row();) {
+  for (CsvReader runs = pytorch_runs("llama-limits.csv"); runs.next_row();) {
     const std::string_view run = runs["model"];
     const Ran ran = Sandbox().run(fmt::format("predict {} --device h100-80gb --occupied {} --no-advice",
                                               run.substr(0, run.find(",free=")), kH100Total - free_in(run)));
@@ -66,7 +62,7 @@ TEST_CASE("a Llama run fits exactly where the real one did") {
 
 TEST_CASE("long answers, whose lengths are skipped, are within the bounds") {
   const Sandbox box;
-  for (CsvReader runs = llama_table("llama-long-h200.csv", "used"); runs.next_row();) {
+  for (CsvReader runs = pytorch_runs("llama-long-h200.csv"); runs.next_row();) {
     const std::string_view run = runs["model"];
     const std::string predict =
         fmt::format("predict {} --device h200 --no-advice --format json", run.substr(0, run.find(",free=")));

@@ -30,6 +30,10 @@ std::vector<std::string> files_in(const std::string& relative_folder, const std:
   return paths;
 }
 
+CsvReader pytorch_runs(const std::string& name, std::string_view column) {
+  return {make_source(name, read_text(repository_path("tests/data/pytorch/" + name))), column};
+}
+
 device::ProfilePtr card(const std::string& name) { return learn::complete(device::select_cards(name, {}).at(0)); }
 
 model::Request request_of(const std::string& yaml, const std::string& settings) {

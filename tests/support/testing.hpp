@@ -11,6 +11,7 @@
 #include <nlohmann/json.hpp>
 #include <string>
 
+#include "core/csv.hpp"
 #include "device/profile.hpp"
 #include "model/job.hpp"
 #include "result/prediction.hpp"
@@ -33,6 +34,9 @@ std::string excerpt(const std::string& text, const std::string& part);
 std::string repository_path(const std::string& relative);
 std::string read_text(const std::string& path);
 std::vector<std::string> files_in(const std::string& relative_folder, const std::string& extension);
+
+// A table of tests/data/pytorch, whose header has `column`.
+CsvReader pytorch_runs(const std::string& name, std::string_view column = "used");
 
 device::ProfilePtr card(const std::string& name);
 
