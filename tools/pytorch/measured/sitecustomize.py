@@ -9,6 +9,12 @@ import os
 import subprocess
 import sys
 
+# In another process, since one that has started CUDA cannot fork.
+ASK_TOTAL = """import ctypes
+cuda, total = ctypes.CDLL("libcuda.so.1"), ctypes.c_size_t()
+assert cuda.cuInit(0) == 0 and cuda.cuDeviceTotalMem_v2(ctypes.byref(total), 0) == 0
+print(total.value)"""
+
 
 def write_row() -> None:
     torch = sys.modules.get("torch")
@@ -21,8 +27,7 @@ def write_row() -> None:
 
 
 def cap_pool(cap: int) -> None:
-    asking = [sys.executable, "-c", "import torch; print(torch.cuda.mem_get_info()[1])"]
-    total = int(subprocess.check_output(asking))
+    total = int(subprocess.check_output([sys.executable, "-c", ASK_TOTAL]))
     os.environ["PYTORCH_CUDA_ALLOC_CONF"] = f"per_process_memory_fraction:{cap / total:.12f}"
 
 
