@@ -5,6 +5,7 @@
 #include <algorithm>
 #include "event/event_log.hpp"
 #include "sim/bracket.hpp"
+#include "sim/steady_need.hpp"
 #include "sim/trials.hpp"
 
 namespace vramplan::sim {
@@ -130,12 +131,25 @@ void bisect(const Trials& trials, Searches& searches) {
   }
 }
 
+// The end of step 3, for a process that borrows.
+void allow_for_other_workspaces(const Trials& trials, const Process& process, Searches& searches) {
+  Count events = 0;
+  process.events([&](const Event& /*event*/) { return ++events > 0; });
+  for (auto& [gpu, search] : searches) {
+    if (!search.bracket) continue;
+    Bytes& need = search.bracket->passes;
+    need = steady_need(trials, gpu, need, search.shown.outcome.dependence.needed, events);
+    search.bracket->fails = need - 1;
+    search.fails_at_worst = !search.real.failure && need > search.available.free;
+  }
+}
+
 // Step 4. Higher overheads and a smaller card leave less free, and a smaller card lowers any limit that is a share of
 // it. `unknown_in_pool` is the part of the uncertainty that is of the model's requests, and so counts against a limit.
 void try_the_worst(const Trials& trials, bool driver_own, Bytes unknown_in_pool, Searches& searches) {
   TrialOptions worst;
   for (auto& [gpu, search] : searches) {
-    if (search.real.failure) continue;
+    if (search.real.failure || search.fails_at_worst) continue;
     const driver::Dependence& dependence = search.real.dependence;
     const device::Figure& capacity = search.available.card->figure(device::Property::capacity);
     const Bytes free = search.available.worst_free - search.uncertainty;
@@ -201,8 +215,9 @@ std::map<int, Assessment> assess(const Process& process, const framework::Framew
   if (effort >= Effort::peak) give_enough_memory(trials, searches);
   if (bisects) open_brackets(searches, process.borrows);
   // A pool that sizes itself takes its breakdown from step 3, so that cannot wait.
-  const bool bisects_later = effort == Effort::draft && !any_sizes_itself(searches);
+  const bool bisects_later = effort == Effort::draft && !any_sizes_itself(searches) && !process.borrows;
   if (!bisects_later) bisect(trials, searches);
+  if (bisects && process.borrows) allow_for_other_workspaces(trials, repeated, searches);
   try_the_worst(trials, allocator.driver_own, allocator.driver_own ? 0 : process.uncertainty, searches);
 
   std::map<int, Assessment> assessments;

@@ -11,6 +11,7 @@
 //     Each run also shows the range of free memory over which it would have gone exactly the same way
 //     (driver::Dependence), so the bracket moves to the end of that range and not just to the amount tried. Passing is
 //     not monotonic, so the result is an amount that passes with one a page below that fails, and not always the least.
+//     Where workspaces are known only roughly, it is then raised: see steady_need.hpp.
 //  4. If it passed, run it once more with the overheads at their high bounds and the card at its smallest. If that
 //     fails, it is tight. The run is skipped where step 1 already shows how it would end.
 //

@@ -18,6 +18,7 @@ struct RunOptions {
   MemoryInfo memory;
   Bytes taken_from_pool = 0;  // at the start, to stand for what the model may have left out
   bool goes_on_after_refusal = false;
+  std::uint32_t workspace_seed = 0;  // above 0, each size of borrowed block is off by an amount of its own
   std::vector<RunListener*> listeners;
 };
 

@@ -73,7 +73,7 @@ void write_request(const void* block, std::int64_t block_size, TorchDevice devic
   const LockedSession session;
   Gpu* gpu = session->gpu(device.index);
   just_emptied = nullptr;
-  if (block != nullptr) count_block(block, block_size);
+  if (block != nullptr) count_block(block, block_size, asked);
   if (gpu == nullptr || !gpu->is_open() || is_capturing()) return;  // a graph's pool is in the journal as its segments
   if (!session->journal().has_places()) {
     session->journal().doubt(Doubt::Direction::either,

@@ -84,6 +84,9 @@ class Call:
         """PyTorch's own code for the card, which allocates and launches as it really would."""
         return self.operator.overload.redispatch(self.keys & BELOW_THE_HOOK, *self.args, **self.kwargs)
 
+    def is_in_place(self) -> bool:
+        return bool(self.written) and not self.operator.outs
+
     def is_clearing(self) -> bool:
         name = self.operator.name
         fills_with_zero = name == "fill_" and isinstance(self.args[1], (int, float)) and self.args[1] == 0

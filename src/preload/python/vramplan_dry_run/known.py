@@ -46,6 +46,11 @@ def is_on_card(value: object) -> bool:
     return isinstance(value, torch.Tensor) and value.is_cuda and value.layout == torch.strided and not value.is_nested
 
 
+def is_large_float(value: Any) -> bool:
+    """On the card. Nothing is known of its values, and nothing is kept of them."""
+    return is_on_card(value) and value.dtype.is_floating_point and value.nbytes > LARGEST_FLOATS
+
+
 def is_plain(value: object) -> bool:
     """A tensor with memory of its own, and no subclass that stands for others."""
     return isinstance(value, torch.Tensor) and not torch._C._dispatch_keys(value).has(torch._C.DispatchKey.Python)

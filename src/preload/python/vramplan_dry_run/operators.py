@@ -52,16 +52,16 @@ def place_blocks(name: str, rise: int) -> None:
         marks.passing(site, name)
 
 
-def inside_operator(name: str, work: Callable[[], Any]) -> Any:
+def inside_operator(name: str, work: Callable[..., Any], *given: Any) -> Any:
     global launches_seen
     if this_thread.depth > 0:
-        return work()
+        return work(*given)
     if standin.launches.value != launches_seen:
         values.fresh_zeros.distrust()
     allocated = standin.census.allocated
     this_thread.depth += 1
     try:
-        return work()
+        return work(*given)
     except torch.cuda.OutOfMemoryError:
         marks.at_refusal()
         raise
@@ -84,8 +84,9 @@ def hook_for(full_name: str) -> Callable[..., Any]:
                 if args and (spared := blanks.spare(operator, args, kwargs, this_thread.depth > 0)) is not None:
                     return spared
                 return operator.overload.redispatch(keys & BELOW_THE_HOOK, *args, **kwargs)
-            call = Call(operator, keys, args, kwargs)
-            return inside_operator(operator.name, lambda: values.run(call))
+            if values.starts_with_large_float(operator, args):
+                return inside_operator(operator.name, values.run_on_large_floats, operator, keys, args, kwargs)
+            return inside_operator(operator.name, values.run, Call(operator, keys, args, kwargs))
 
     return hook
 

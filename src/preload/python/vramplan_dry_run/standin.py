@@ -29,7 +29,8 @@ def _taking_texts(name: str, count: int) -> Callable[..., None]:
 class Census(ctypes.Structure):
     """As in census.hpp."""
 
-    _fields_ = [(name, c_int64) for name in ("allocated", "peak", "blocks", "tagged")] + [("tags", c_bool)]
+    _numbers = ("allocated", "peak", "blocks", "tagged", "sizes", "places")
+    _fields_ = [(name, c_int64) for name in _numbers] + [("tags", c_bool)]
 
 
 _note = _function("note", None, *[c_char_p] * 4, c_int64)

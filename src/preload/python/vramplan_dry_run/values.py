@@ -9,10 +9,12 @@ from typing import Any
 import torch
 
 from vramplan_dry_run import guesses, known, reads, standin
-from vramplan_dry_run.call import Call, tensors_in
+from vramplan_dry_run.call import BELOW_THE_HOOK, Call, Operator, tensors_in
 from vramplan_dry_run.known import Known, Tensor
 
 MAX_FRESH_ZEROS = 16
+# These need more than `run_on_large_floats` does.
+PARTICULAR = frozenset(["resize_", "zero_", "fill_", "_local_scalar_dense", "equal", *reads.SIZED_BY_VALUES])
 
 
 class FreshZeros:
@@ -116,6 +118,22 @@ def run_resize(call: Call, tensor: Tensor) -> Any:
     return result
 
 
+def least_known(call: Call) -> Known:
+    return max(map(known.level_of, call.inputs), default=Known.EXACT)
+
+
+def give_values(call: Call, outputs: list[Tensor], level: Known, compute: Callable[[], list[Tensor]] | None) -> None:
+    fresh_zeros.note(call, outputs)
+    if not outputs or guesses.guess(call, outputs, level):
+        return
+    if not call.is_in_place() and is_worth_computing(call, outputs, level):
+        compute = call.prepared_for_cpu()
+    if compute is None:
+        give_up_on(outputs)
+    else:
+        store_computed(compute, outputs, level)
+
+
 def run(call: Call) -> Any:
     if this_thread.is_in_collective:
         return call.run()
@@ -125,7 +143,7 @@ def run(call: Call) -> Any:
         return call.run()
     if call.operator.name == "resize_" and call.written:
         return run_resize(call, call.written[0])
-    level = max(map(known.level_of, call.inputs), default=Known.EXACT)
+    level = least_known(call)
     if (read := reads.reader_for(call)) is not None:
         fresh_zeros.note(call, [])
         return read(call, level)
@@ -134,17 +152,21 @@ def run(call: Call) -> Any:
         return run_clearing(call, call.written[0])
 
     # An operator may be made of others, whose values are stored as it runs. So what it changes is copied first.
-    is_in_place = bool(call.written) and not call.operator.outs
-    compute = call.prepared_for_cpu() if is_in_place and is_worth_computing(call, call.written, level) else None
+    compute = call.prepared_for_cpu() if call.is_in_place() and is_worth_computing(call, call.written, level) else None
     result = call.run()
-    outputs = call.outputs(result)
-    fresh_zeros.note(call, outputs)
-    if not outputs or guesses.guess(call, outputs, level):
-        return result
-    if not is_in_place and is_worth_computing(call, outputs, level):
-        compute = call.prepared_for_cpu()
-    if compute is None:
-        give_up_on(outputs)
-    else:
-        store_computed(compute, outputs, level)
+    give_values(call, call.outputs(result), level, compute)
+    return result
+
+
+def starts_with_large_float(operator: Operator, args: tuple[Any, ...]) -> bool:
+    is_usual = not operator.is_collective and operator.name not in PARTICULAR
+    return is_usual and bool(args) and known.is_large_float(args[0]) and not this_thread.is_in_collective
+
+
+def run_on_large_floats(operator: Operator, keys: Any, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
+    """Most of a network's operators take large floats and give them, so this does as `run` does with less work."""
+    result = operator.overload.redispatch(keys & BELOW_THE_HOOK, *args, **kwargs)
+    if fresh_zeros.is_mask or not known.is_large_float(result):
+        call = Call(operator, keys, args, kwargs)
+        give_values(call, call.outputs(result), least_known(call), None)
     return result

@@ -57,7 +57,9 @@ class Planner:
             return [True] * len(batches)
         if not self.is_in_charge():
             return []
-        return [is_record or position < 2 for position, is_record in enumerate(records)]
+        # A later batch runs beside the first one's gradients. Until memory has settled, two are run in any case.
+        always = 1 if has_settled else 2
+        return [is_record or position < always for position, is_record in enumerate(records)]
 
     @contextlib.contextmanager
     def watching_a_batch(self) -> Iterator[None]:

@@ -12,6 +12,10 @@ FIRST_PASSES = 3  # the first makes the optimiser's state, and the third shows w
 # The pool itself may take longer to settle, as a ResNet's did until its sixth step. So more are run if they are cheap.
 FIRST_CHEAP_PASSES = 8
 LAUNCHES_OF_CHEAP_PASSES = 12_000
+# A pool that puts the same blocks in other places at each pass is still drifting, as a ResNet's was when it ran out in
+# its 14th step. So passes are run until it repeats itself, up to these limits.
+MOST_DRIFTING_PASSES = 40
+LAUNCHES_OF_DRIFTING_PASSES = 40_000
 PASSES_AFTER_NEWS = 2
 # Skipping widens the bounds, so a short run is left whole. A loop with no DataLoader must first prove to be long.
 SHORT_STEP_LIMIT = 100
@@ -43,6 +47,7 @@ class Pace:
         self.operators: dict[tuple[str, str], tuple[int, int]] = {}  # the largest rise and level of each
         self.tolerated = 0
         self.said: set[Any] = set()
+        self.layouts: dict[int, set[int]] = {}  # for the sizes of a pass's blocks, the places that they have had
 
     def level(self) -> int:
         """What would be allocated, had nothing been skipped."""
@@ -91,10 +96,26 @@ class Pace:
         self.is_allowed = False
         self.wake()
 
+    def has_drifted(self) -> bool:
+        """Whether this pass has asked for the blocks of an earlier one, and has had them in new places."""
+        census = standin.census
+        sizes, places, census.sizes, census.places = census.sizes, census.places, 0, 0
+        earlier = self.layouts.setdefault(sizes, set())
+        is_new = bool(earlier) and places not in earlier
+        earlier.add(places)
+        return is_new
+
     def count_pass(self) -> None:
         standin.passes.value += 1
+        passes, launches = standin.passes.value, standin.launches.value
         self.passes_to_run = max(self.passes_to_run - 1, 0)
-        if standin.passes.value < FIRST_CHEAP_PASSES and standin.launches.value < LAUNCHES_OF_CHEAP_PASSES:
+        is_cheap = passes < FIRST_CHEAP_PASSES and launches < LAUNCHES_OF_CHEAP_PASSES
+        follows_drift = (
+            not self.is_skipping and passes < MOST_DRIFTING_PASSES and launches < LAUNCHES_OF_DRIFTING_PASSES
+        )
+        if follows_drift and self.has_drifted():
+            self.passes_to_run = max(self.passes_to_run, PASSES_AFTER_NEWS + 1)  # a step may have several
+        if is_cheap:
             self.passes_to_run = max(self.passes_to_run, 1)
         self.unplanned_bytes = 0
 
