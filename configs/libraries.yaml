@@ -1,6 +1,6 @@
 # What each library takes from the card by itself: for its first handle, with its code, and for each further one.
 # They were measured on one card with one release, so for any other they are inferred, and either bound allows for as
-# much again. NCCL's is one rank's alone, and grows with the number of peers.
+# much again. NCCL's follows a rule, in src/workspace/nccl.cpp.
 cublas:
   first_handle:
     value: 68 MiB
@@ -25,6 +25,7 @@ cusolver:
 cusparse:
   first_handle: {value: 0, high: 0, <<: *h100}
   further_handle: {value: 0, high: 0, <<: *h100}
-nccl:
-  first_handle: {value: 586 MiB, high: 1172 MiB, <<: *h100}
-  further_handle: {value: 388 MiB, high: 776 MiB, <<: *h100}
+# CUDA-aware MPI was not measured. UCX stages messages in 128 fragments of 4 MiB, which are on the card only if it is told so.
+mpi:
+  first_handle: {value: 0, low: 0, high: 512 MiB, basis: inferred, source: UCX's RNDV_FRAG_SIZE and RNDV_FRAG_ALLOC_COUNT}
+  further_handle: {value: 0, low: 0, high: 0, basis: inferred, source: its communicators share their transports}

@@ -52,6 +52,8 @@ class Allocator {
   [[nodiscard]] Bytes allocated() const { return allocated_; }
   // What it holds from the driver: the live blocks and the cache.
   [[nodiscard]] virtual Bytes reserved() const { return reserved_; }
+  // How much more than that the real one may hold.
+  [[nodiscard]] virtual Bytes uncertainty() const { return 0; }
   [[nodiscard]] const Refusal& refusal() const { return refusal_; }
 
  protected:

@@ -16,6 +16,16 @@ AllocatorPtr make_cuda(Upstream& upstream);
 // `preallocated` is asked for and freed at the start, and a refusal of it is no failure.
 AllocatorPtr make_cuda_async(Upstream& upstream, Bytes release_threshold, Bytes preallocated = 0);
 
+// cudaMallocManaged's blocks, with all of their pages on the card.
+AllocatorPtr make_managed(Upstream& upstream);
+
+// The allocation nodes of one CUDA graph. `release` gives its memory back, unless some block is live.
+AllocatorPtr make_graph_pool(Upstream& upstream);
+
+// PyTorch keeps the blocks of a graph's private pool apart as it does a stream's, and never releases them. So such a
+// pool's streams are numbered from a multiple of this.
+inline constexpr int kStreamsOfPool = 1 << 16;
+
 struct PyTorchConfig {
   Bytes large_segment = 20 * kMiB;
   std::optional<Bytes> max_split;

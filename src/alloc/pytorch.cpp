@@ -45,6 +45,7 @@ class PyTorch final : public SegmentPool {
 
   void release() override {
     for (auto& [key, pool] : pools_) {
+      if (key.second >= kStreamsOfPool) continue;
       if (config_.expandable) {
         pool.ranges.shrink(upstream_, reserved_);
       } else {
@@ -111,7 +112,7 @@ class PyTorch final : public SegmentPool {
     if (reserved_ <= goal) return;
     std::vector<Block*> idle;
     for (const auto& [key, pool] : pools_) {
-      if (key.first) continue;
+      if (key.first || key.second >= kStreamsOfPool) continue;
       for (Block* segment : pool.free.whole_segments()) idle.push_back(segment);
     }
     while (!idle.empty() && reserved_ > goal) {

@@ -38,7 +38,7 @@ report::Format Console::format(report::Format usual) const {
                                        {".csv", Format::csv},
                                        {".md", Format::markdown},
                                        {".xml", Format::junit},
-                                       {".html", Format::html}}) {
+                                       {".html", Format::html}, {".sbatch", Format::sbatch}}) {
     if (extension == ending) return format;
   }
   return usual;

@@ -39,7 +39,8 @@ Options machine_options() {
       {"device", Option::Kind::many, "NAME|FILE|SIZE",
        "A card to try, or every card sold with a size such as 12GB; NAME:os=windows"},
       {"gpus", Option::Kind::one, "N", "That many of the card", true},
-      {"node", Option::Kind::many, "FILE", "A machine with mixed or busy cards: YAML, nvidia-smi's output, or local"},
+      {"gpus-per-node", Option::Kind::one, "N", "How many of them a node has, so that answers are in whole nodes"},
+      {"node", Option::Kind::many, "FILE", "A machine with mixed or busy cards: YAML, nvidia-smi's or Slurm's output, or local"},
       kOccupiedOption,
       {"margin", Option::Kind::one, "SIZE|PERCENT", "Memory to keep free on each GPU"}};
 }
@@ -49,7 +50,8 @@ engine::Machines machines_of(const Arguments& arguments) {
           .gpus = arguments.last("gpus"),
           .nodes = arguments.all("node"),
           .occupied = arguments.last("occupied"),
-          .margin = arguments.last("margin")};
+          .margin = arguments.last("margin"),
+          .gpus_per_node = arguments.last("gpus-per-node")};
 }
 
 Options report_options() {

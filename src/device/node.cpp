@@ -164,9 +164,10 @@ Node uniform_node(const CardPtr& card, Count count) {
 Node read_node(const SourcePtr& source, const io::FileReader& files) {
   const yaml::NodePtr root = yaml::parse(source);
   root->check_version();
-  root->allow_keys("a node", {"version", "name", "gpus", "doubts"});
+  root->allow_keys("a node", {"version", "name", "gpus", "host_memory", "doubts"});
   const yaml::Node* name = root->find("name");
   Node node{name != nullptr ? name->text() : io::stem_of(source->name), {}};
+  if (const yaml::Node* memory = root->find("host_memory")) node.host_memory = memory->as(parse_card_size);
   NodeReader reader(files);
   for (const yaml::NodePtr& entry : root->at("gpus").items()) reader.add(node, *entry);
   if (node.gpus.empty()) throw InputError(root->at("gpus").position, "the node has no GPUs");

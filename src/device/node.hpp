@@ -41,6 +41,13 @@ struct NodeGpu {
   [[nodiscard]] std::string why_closed(Count started = 0) const;
 };
 
+// What a request to Slurm says to get one kind of node.
+struct SlurmNames {
+  std::string partition;
+  std::string gres_type;
+  Names features;
+};
+
 // The GPUs of one machine, and what is already on them.
 struct Node {
   std::string name;
@@ -48,6 +55,12 @@ struct Node {
   bool is_uniform = false;  // it stands for any number of one card, and not for a particular machine
   Names warnings;
   Doubts doubts;
+  // A uniform one may span several machines.
+  Count gpus_per_node = 0;  // 0 where nobody has said
+  Count most_gpus = kMaxGpus;
+  std::optional<Bytes> host_memory;  // of one machine
+  SlurmNames slurm;
+  bool lets_managed_spill = true;
 
   [[nodiscard]] GpuId id_of(std::size_t place) const;
   [[nodiscard]] GpuIds ids_of(const std::vector<int>& places) const;

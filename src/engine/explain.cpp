@@ -11,6 +11,8 @@
 #include "import/errors/log_excerpt.hpp"
 #include "import/recognise.hpp"
 #include "plan/scenario.hpp"
+#include "engine/clusters.hpp"
+#include "import/slurm/slurm.hpp"
 
 namespace vramplan::engine {
 namespace {
@@ -46,7 +48,10 @@ Answer<result::Diagnosis> explain(const ExplainRequest& request, const Environme
   const importing::LogExcerpt excerpt = importing::read_log(request.log->text, task.files());
   const importing::OomLog log = importing::read_oom_log(excerpt.source->text);
   const device::Listing listing = listing_in(*excerpt.source, log);
-  if (log.says_nothing() && listing.gpus.empty()) {
+  const bool is_other = log.says_nothing() && listing.gpus.empty();
+  if (const auto cluster = is_other ? importing::read_slurm(excerpt.source->text) : std::nullopt)
+    return task.answer(result::Diagnosis{.notes = describe(*cluster)});
+  if (is_other) {
     throw InputError(
         fmt::format("'{}' has no out-of-memory error or nvidia-smi output that vramplan knows", excerpt.source->name),
         importing::not_recognised("").hint());

@@ -10,6 +10,8 @@
 #include "import/cuda_tools/kernels.hpp"
 #include "import/recognise.hpp"
 #include "trace/trace_csv.hpp"
+#include "engine/clusters.hpp"
+#include "yaml/writer.hpp"
 
 namespace vramplan::engine {
 namespace {
@@ -77,6 +79,29 @@ result::Import import_allocations(const importing::ImportedTrace& imported, cons
   return {read, trace::write_trace(imported.trace, imported.reserved)};
 }
 
+// A node's file is of one machine, so it has the first kind.
+result::Import import_cluster(const device::Cluster& cluster, const ImportRequest& request, Task& task) {
+  std::vector<result::ImportedNodes> read;
+  for (const device::NodeKind& kind : cluster.kinds) {
+    read.push_back({kind.names.partition, kind.names.gres_type, kind.names.features, kind.nodes, kind.gpus,
+                    kind.allocated, kind.host_memory});
+    for (const device::CardSpec& card : device::cards_named_by(kind.names).cards)
+      read.back().matching_cards.push_back(card.name);
+  }
+  if (!request.converts) return {read};
+  const std::vector<device::Node> nodes =
+      nodes_of(cluster, read_cards(request.device ? Inputs{*request.device} : Inputs(), task.files()), task);
+  const device::Node& node = nodes.front();
+  if (nodes.size() > 1)
+    task.note(fmt::format("this is one node of the first of {} kinds; {} takes the whole listing", nodes.size(), option("node")));
+  std::string file = fmt::format("version: 1\nname: {}\n", yaml::scalar(io::stem_of(request.file->text)));
+  if (node.host_memory) file += fmt::format("host_memory: {} MiB\n", *node.host_memory / kMiB);
+  const bool is_own_file = request.device && task.files().has(request.device->text);
+  file += fmt::format("gpus:\n  - device: {}\n    count: {}\n",
+                      yaml::scalar(is_own_file ? request.device->text : node.gpus.front().card->name), node.gpus_per_node);
+  return {read, file};
+}
+
 importing::Recognised read_outside_format(const ImportRequest& request, const Task& task) {
   const std::string& path = request.file->text;
   const std::optional<Count> gpu = if_given(request.gpu, parse_count);
@@ -95,6 +120,7 @@ Answer<result::Import> import_file(const ImportRequest& request, const Environme
       [&](const importing::QueriedCards& cards) { return import_cards(cards, request, task); },
       [&](const importing::CompilerLog& log) { return import_kernels(log, request); },
       [&](const importing::ImportedTrace& trace) { return import_allocations(trace, request, task); },
+      [&](const device::Cluster& cluster) { return import_cluster(cluster, request, task); },
   };
   // It is an input even where no GPU needs it, and so must not be written over.
   if (request.device && task.files().has(request.device->text))

@@ -12,15 +12,19 @@
 #include "import/recognise.hpp"
 #include "io/built_in.hpp"
 #include "yaml/reader.hpp"
+#include "engine/clusters.hpp"
+#include "import/slurm/slurm.hpp"
 
 namespace vramplan::engine {
 namespace {
 
-Count parse_gpu_count(std::string_view text) {
-  const Count count = parse_count(text);
-  if (count < 1 || count > device::kMaxGpus)
-    throw InputError(fmt::format("{} must be from 1 to {}", option("gpus"), with_commas(device::kMaxGpus)));
-  return count;
+std::optional<Count> read_gpu_count(const MaybeInput& given, std::string_view name) {
+  return if_given(given, [&](std::string_view text) {
+    const Count count = parse_count(text);
+    if (count < 1 || count > device::kMaxGpus)
+      throw InputError(fmt::format("{} must be from 1 to {}", option(name), with_commas(device::kMaxGpus)));
+    return count;
+  });
 }
 
 bool needs_stand_in(const device::Listing& listing) {
@@ -32,29 +36,49 @@ std::string in_bytes(std::string_view name, const Input& given) {
   return fmt::format("{} {} is in bytes; write MiB, GiB or % if one is meant", option(name), given.text);
 }
 
-struct LoadedNode {
-  device::Node node;
+struct LoadedNodes {
+  std::vector<device::Node> nodes;
   bool took_stand_in = false;
 };
 
-LoadedNode node_of_listing(const device::Listing& listing, const std::string& path, const MaybeInput& stand_in,
+LoadedNodes node_of_listing(const device::Listing& listing, const std::string& path, const MaybeInput& stand_in,
                            Task& task) {
-  return {device::node_of(match_listing(listing, stand_in, task.files()), path), needs_stand_in(listing)};
+  return {{device::node_of(match_listing(listing, stand_in, task.files()), path)}, needs_stand_in(listing)};
 }
 
-// A node's YAML, a built-in node, nvidia-smi's output, or this machine.
-LoadedNode load_node(const std::string& path, const MaybeInput& stand_in, Task& task) {
+// A node's YAML, a built-in node, nvidia-smi's or Slurm's output, or this machine.
+LoadedNodes load_node(const std::string& path, const Inputs& devices, Task& task) {
+  const MaybeInput stand_in = devices.empty() ? std::nullopt : MaybeInput(devices.back());
   const io::FileReader& files = task.files();
   if (means_local(path, files)) return node_of_listing(task.gpus().list(), path, stand_in, task);
   SourcePtr source = files.has(path) ? nullptr : io::find_built_in("configs/nodes", path);
   if (!source) source = files.read(path, yaml::kLargestFile);
+  if (const std::optional<device::Cluster> cluster = importing::read_slurm(source->text))
+    return {nodes_of(*cluster, read_cards(devices, files), task), true};
   if (!is_own_yaml(*source)) {
     require_utf8(source->name, source->text);
     const device::Listing listing = importing::read_nvidia_smi(source->text);
     if (!listing.gpus.empty()) return node_of_listing(listing, source->name, stand_in, task);
     if (source->text.find("gpus") == std::string::npos) throw importing::not_recognised(source->name);
   }
-  return {device::read_node(source, files)};
+  return {{device::read_node(source, files)}};
+}
+
+// A card or a kind of Slurm's nodes stands for any number of GPUs, and one node's worth unless told.
+void give_counts(device::Node& node, const Machines& machines) {
+  const std::optional<Count> per_node = read_gpu_count(machines.gpus_per_node, "gpus-per-node");
+  if (per_node && node.gpus_per_node > 0) {
+    if (*per_node > node.gpus_per_node) {
+      throw InputError(machines.gpus_per_node->position,
+                       fmt::format("a node of {} has {}", node.name, plural(node.gpus_per_node, "GPU")));
+    }
+    node.most_gpus = node.most_gpus / node.gpus_per_node * *per_node;
+  }
+  node.gpus_per_node = per_node.value_or(node.gpus_per_node);
+  const Count gpus = read_gpu_count(machines.gpus, "gpus").value_or(std::max<Count>(node.gpus_per_node, 1));
+  node.gpus.assign(static_cast<std::size_t>(gpus), device::NodeGpu(node.gpus.front()));
+  if (gpus > node.most_gpus)
+    node.warnings.push_back(fmt::format("Slurm's listing has only {} of these GPUs", with_commas(node.most_gpus)));
 }
 
 }  // namespace
@@ -81,23 +105,18 @@ device::CardPtr read_one_card(const Inputs& devices, const io::FileReader& files
 }
 
 std::vector<device::Node> read_nodes(const Machines& machines, Task& task) {
-  if (machines.gpus && !machines.nodes.empty() && machines.devices.empty()) {
-    throw InputError(machines.gpus->position,
-                     fmt::format("{} goes with {}: a node lists its own GPUs", option("gpus"), option("device")));
-  }
-  const MaybeInput stand_in = machines.devices.empty() ? std::nullopt : MaybeInput(machines.devices.back());
   std::vector<device::Node> listed;
   bool device_is_stand_in = false;
   for (const Input& file : machines.nodes) {
-    LoadedNode loaded = file.as([&](const std::string& path) { return load_node(path, stand_in, task); });
+    LoadedNodes loaded = file.as([&](const std::string& path) { return load_node(path, machines.devices, task); });
     device_is_stand_in = device_is_stand_in || loaded.took_stand_in;
-    listed.push_back(std::move(loaded.node));
+    std::ranges::move(loaded.nodes, std::back_inserter(listed));
   }
 
   std::vector<device::Node> nodes;
   if (!device_is_stand_in) {
     for (const device::CardPtr& card : read_cards(machines.devices, task.files()))
-      nodes.push_back(device::uniform_node(card, if_given(machines.gpus, parse_gpu_count).value_or(1)));
+      nodes.push_back(device::uniform_node(card, 1));
   }
   std::move(listed.begin(), listed.end(), std::back_inserter(nodes));
   if (nodes.empty()) {
@@ -105,8 +124,14 @@ std::vector<device::Node> read_nodes(const Machines& machines, Task& task) {
         "say which card to use",
         fmt::format("for example, {0} 12GB or {0} a100-40gb; `vramplan devices` lists them", option("device")));
   }
+  for (const auto& [name, given] : {std::pair{"gpus", machines.gpus}, {"gpus-per-node", machines.gpus_per_node}}) {
+    const bool is_unused = std::ranges::none_of(nodes, &device::Node::is_uniform);
+    if (given && is_unused && (machines.devices.empty() || machines.gpus_per_node))
+      throw InputError(given->position, fmt::format("{} goes with {}: a node lists its own GPUs", option(name), option("device")));
+  }
   const Allowance occupied = read_allowance(machines.occupied, "occupied", task);
   for (device::Node& node : nodes) {
+    if (node.is_uniform) give_counts(node, machines);
     for (device::NodeGpu& gpu : node.gpus) gpu.used += occupied.of(gpu.card->facts().memory);
     for (const auto& [name, given] : {std::pair{"occupied", machines.occupied}, {"margin", machines.margin}}) {
       if (given && lacks_unit(given->text)) node.doubts.push_back({Doubt::Direction::larger, in_bytes(name, *given)});
@@ -120,7 +145,7 @@ bool is_of_a_class(const device::Node& node, const Machines& machines, const io:
     const bool is_class = device::is_size_class(parse_named_settings(device.text, device.position).name);
     return !is_class && device::select_cards(device.text, device.position, files).front().name == node.name;
   };
-  return node.is_uniform && std::none_of(machines.devices.begin(), machines.devices.end(), names_it_alone);
+  return node.is_uniform && node.most_gpus == device::kMaxGpus && std::none_of(machines.devices.begin(), machines.devices.end(), names_it_alone);
 }
 
 Allowance read_allowance(const MaybeInput& given, std::string_view name, Task& task, std::string_view usual) {

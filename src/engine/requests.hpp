@@ -43,6 +43,7 @@ struct Machines {
   Inputs nodes;
   MaybeInput occupied;
   MaybeInput margin;
+  MaybeInput gpus_per_node;
 };
 
 struct PredictRequest {

@@ -43,26 +43,40 @@ struct CreateStreams {
   Count count = 0;
 };
 
-enum class Library { cublas, cublaslt, cudnn, cufft, curand, cusolver, cusparse, nccl };
-inline constexpr EnumNames<Library, 8> kLibraries{
-    "library", {"cublas", "cublaslt", "cudnn", "cufft", "curand", "cusolver", "cusparse", "nccl"}};
+enum class Library { cublas, cublaslt, cudnn, cufft, curand, cusolver, cusparse, nccl, mpi };
+inline constexpr EnumNames<Library, 9> kLibraries{
+    "library", {"cublas", "cublaslt", "cudnn", "cufft", "curand", "cusolver", "cusparse", "nccl", "mpi"}};
+
+// What decides the memory of one of NCCL's communicators.
+struct Communicator {
+  Count ranks = 0;       // 0: as many as the job has
+  Count channels = 0;    // 0: as many as NCCL usually takes on the card
+  Count peers = 0;       // that this rank sends to and receives from, beside the collectives
+  bool is_open = false;  // already, so that it only gains those peers
+};
 
 // Makes one more handle of a library, and loads the library if that is its first.
 struct LoadLibrary {
   Library library = Library::cublas;
+  Communicator communicator;  // of NCCL
 };
 
-// The pool that a block comes from.
+// The pool that a block comes from. The numbers after these two are of private pools, which share no memory.
 enum class PoolId : std::uint8_t {
   own,   // that of the process's allocator
   none,  // it goes straight to the driver, as a pool's own calls do
 };
+
+inline constexpr std::size_t kMaxPrivatePools = 250;
+constexpr PoolId private_pool(std::size_t number) { return static_cast<PoolId>(number + 2); }
+constexpr bool is_private(PoolId pool) { return pool > PoolId::none; }
 
 // How the driver was asked for a block.
 enum class MemoryKind : std::uint8_t {
   device,   // cudaMalloc and its kin
   managed,  // cudaMallocManaged
   mapped,   // cuMemCreate, to be mapped at addresses of the program's choice
+  graph,    // while a CUDA graph is captured, which has a private pool
 };
 
 // What a block holds, for a report's arithmetic.
@@ -76,6 +90,7 @@ struct Allocate {
   int stream = 0;
   Bytes bytes = 0;
   Count pitched_rows = 0;  // above 0, the block is that many equal rows, each padded as by cudaMallocPitch
+  Bytes most = 0;          // above 0 it is a library's workspace, which on an H100 may be this large
   PoolId pool = PoolId::own;
   MemoryKind kind = MemoryKind::device;
   bool piles_up = false;     // its name is live, and the old block stays

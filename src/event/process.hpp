@@ -13,9 +13,9 @@
 
 namespace vramplan {
 
-enum class AllocatorKind { cuda, cuda_async, pytorch, tensorflow, jax, cupy, rmm, theano, openacc };
-inline constexpr EnumNames<AllocatorKind, 9> kAllocatorKinds{
-    "allocator", {"cuda", "cuda_async", "pytorch", "tensorflow", "jax", "cupy", "rmm", "theano", "openacc"}};
+enum class AllocatorKind { cuda, cuda_async, pytorch, tensorflow, jax, cupy, rmm, theano, openacc, gomp };
+inline constexpr EnumNames<AllocatorKind, 10> kAllocatorKinds{
+    "allocator", {"cuda", "cuda_async", "pytorch", "tensorflow", "jax", "cupy", "rmm", "theano", "openacc", "gomp"}};
 
 // An allocator with what the program sets in code and what it reads from its environment. Each allocator reads its own.
 struct AllocatorChoice {
@@ -83,6 +83,7 @@ struct Process {
   Bytes uncertainty = 0;          // how much more than its events the real program may take, on each GPU
   Bytes cache_uncertainty = 0;    // and how much more its pool may keep, which it gives back when the card is short
   bool borrows = false;           // some of its blocks are `borrowed`
+  Count world = 1;                // the ranks of a communicator that does not say
 };
 
 // What a job's events depend on, which tells the planner what is worth trying.
@@ -92,6 +93,7 @@ struct JobTraits {
   bool follows_gpu_count = false;     // it reads `gpus`
   bool follows_card_size = false;     // it launches kernels, or reads the card's memory or its SMs
   bool follows_architecture = false;  // it reads the compute capability
+  bool plans_ffts = false;
 };
 
 // A parameter, or a figure that a model reports beside the memory, as rank 0 has it.

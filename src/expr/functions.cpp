@@ -71,9 +71,32 @@ Value version_parts(Arguments arguments) {
   return Value(std::move(parts));
 }
 
+// As MPI_Dims_create chooses them: as near to each other as they can be, and the largest first.
+std::vector<Count> even_factors(Count product, Count factors, Count at_most) {
+  if (factors == 1) return product <= at_most ? std::vector{product} : std::vector<Count>();
+  for (Count first = 1; first <= std::min(product, at_most); ++first) {
+    std::vector<Count> rest = product % first == 0 ? even_factors(product / first, factors - 1, first) : std::vector<Count>();
+    if (rest.empty()) continue;
+    rest.insert(rest.begin(), first);
+    return rest;
+  }
+  return {};
+}
+
+Value process_grid(Arguments arguments) {
+  constexpr Count kMostProcesses = 65'536;
+  const Count processes = arguments[0].whole();
+  const Count dimensions = arguments[1].whole();
+  if (processes < 1 || processes > kMostProcesses || dimensions < 1 || dimensions > 3)
+    throw InputError(fmt::format("a grid has 1 to {} processes, in 1 to 3 dimensions", with_commas(kMostProcesses)));
+  std::vector<Value> sides(3, Value(1));
+  std::ranges::transform(even_factors(processes, dimensions, processes), sides.begin(), [](Count side) { return Value(side); });
+  return Value(std::move(sides));
+}
+
 Number as_number(bool truth) { return Number(truth ? 1 : 0); }
 
-constexpr std::array<Function, 14> kFunctions = {{
+constexpr std::array<Function, 15> kFunctions = {{
     {"min", 0, [](Arguments a) { return extreme(a, std::less<>()); }},
     {"max", 0, [](Arguments a) { return extreme(a, std::greater<>()); }},
     {"sum", 0, sum_of},
@@ -86,6 +109,7 @@ constexpr std::array<Function, 14> kFunctions = {{
     {"one_of", 2, [](Arguments a) { return Value::truth(occurrences(a[0], a[1]) > 0); }},
     {"occurrences", 2, [](Arguments a) { return Value(occurrences(a[0], a[1])); }},
     {"version", 1, version_parts},
+    {"process_grid", 2, process_grid},
     {"merge", 2, [](Arguments a) { return merged(a[0], a[1]); }},
     {"sizeof", 1, [](Arguments a) { return Value(a[0].element_size()); }},
 }};

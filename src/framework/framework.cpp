@@ -22,6 +22,7 @@ Framework read_framework(AllocatorKind kind, Options& options) {
     case AllocatorKind::rmm: return rmm(options);
     case AllocatorKind::theano: return theano(options);
     case AllocatorKind::openacc: return openacc(options);
+    case AllocatorKind::gomp: return gomp(options);
   }
   return cuda();
 }

@@ -15,6 +15,7 @@ struct AllocatorSpec {
   bool pools = true;           // it keeps memory that is not allocated
   bool driver_own = false;     // part of CUDA: a shortage changes nothing that it does
   bool real_addresses = true;  // it breaks ties by cudaMalloc's addresses
+  bool serves_graphs = false;  // from private pools of its own; otherwise a graph has allocation nodes
 };
 
 struct StartUp {
@@ -72,10 +73,14 @@ struct ErrorAdvice {
   std::string_view use_less;
 };
 
+// The kernel that a runtime really launches for one as it is written. Any scratch that it adds has this label.
+using LaunchRule = std::function<Kernel(Kernel, const CardFacts&, const Label* stacks)>;
+
 struct Framework {
   std::string_view title;
   AllocatorSpec allocator;
   StartUp start_up;
+  LaunchRule launch;  // empty where it launches what is written
   OverheadRule overhead = on_any_card({});
   std::vector<OwnLibrary> libraries;
   Remedies remedies;

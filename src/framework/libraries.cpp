@@ -13,6 +13,10 @@ std::vector<LibraryCost> read_costs() {
   const auto size = [](const yaml::Node& scalar) { return scalar.as(parse_size); };
   std::vector<LibraryCost> costs;
   for (const std::string_view name : kLibraries.spellings) {
+    if (name == kLibraries[Library::nccl]) {
+      costs.emplace_back();
+      continue;
+    }
     const yaml::Node& library = root->at(name);
     costs.push_back({device::read_figure(library.at("first_handle"), name, size),
                      device::read_figure(library.at("further_handle"), name, size)});

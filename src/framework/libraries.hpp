@@ -11,6 +11,7 @@ struct LibraryCost {
   device::Figure further_handle;
 };
 
+// Nothing for NCCL, which workspace/nccl.hpp has.
 LibraryCost cost_of(Library library, ComputeCapability capability);
 
 // Hopper and the Blackwell of data centres, on which the libraries take what they were measured to.

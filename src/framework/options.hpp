@@ -86,5 +86,6 @@ Framework cupy(Options& options);
 Framework rmm(Options& options);
 Framework theano(Options& options);
 Framework openacc(Options& options);
+Framework gomp(Options& options);
 
 }  // namespace vramplan::framework

@@ -121,7 +121,7 @@ Framework pytorch(Options& options) {
 
   Framework framework{
       .title = "PyTorch",
-      .allocator = {.make = make},
+      .allocator = {.make = make, .serves_graphs = !config.async_backend},
       .start_up = {.streams_at_once = kPyTorchStreams, .kernels_assert = true},
       .remedies = {.variables = {{conf_variables[0], with_expandable_segments(conf_text),
                                   "let segments grow in place"}},

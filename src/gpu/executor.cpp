@@ -5,6 +5,7 @@
 #include "core/id_pool.hpp"
 #include "core/overloaded.hpp"
 #include "gpu/launcher.hpp"
+#include "gpu/graphs.hpp"
 
 namespace vramplan::gpu {
 namespace {
@@ -25,7 +26,7 @@ class Executor {
                        [&](const CreateStreams& streams) { return create_streams(streams.count); },
                        [](const LoadLibrary&) { return MaybeRefused(); },  // `measure` has taken these out
                        [&](const Allocate& block) { return allocate(block, entry_for(live_, block.id)); },
-                       [&](const Free& block) { return free(live_[index_of(block.id)]); },
+                       [&](const Free& block) { return free(live_[index_of(block.id)], block.id); },
                        [&](const Launch& launched) { return launch(*launched.kernel); },
                        [&](const Sync&) { return sync(false); },
                        [&](const Release&) { return sync(true); },
@@ -43,12 +44,15 @@ class Executor {
     CUdeviceptr address = 0;
     CUstream stream = nullptr;
     bool pooled = false;
+    std::optional<PoolId> graph;
   };
 
   void sample() { used_in_event_ = std::max(used_in_event_, used_memory()); }
 
+  static MaybeRefused out_of_memory(Bytes requested) { return Refused{result::FailureKind::out_of_memory, requested}; }
+
   static MaybeRefused unless_granted(const Status& status, Bytes requested) {
-    return status.granted() ? std::nullopt : MaybeRefused({result::FailureKind::out_of_memory, requested});
+    return status.granted() ? std::nullopt : out_of_memory(requested);
   }
 
   MaybeRefused open() {
@@ -82,8 +86,30 @@ class Executor {
     return refused;
   }
 
-  MaybeRefused allocate(const Allocate& request, DeviceBlock& block) const {
+  // A card that is asked for more than it has free may hang. Its pages move to the card when they are written.
+  MaybeRefused allocate_managed(Bytes bytes, DeviceBlock& block) const {
+    constexpr Bytes kLeftFree = 256 * kMiB;
+    if (bytes > free_memory() - kLeftFree) {
+      throw GpuError("the model has more managed memory than the card has free, and a real card may hang on that; measure it at a size that fits");
+    }
+    const auto size = static_cast<std::size_t>(bytes);
+    const Status status = VRAMPLAN_CUDA(cuMemAllocManaged, &block.address, size, CU_MEM_ATTACH_GLOBAL);
+    if (!status.granted()) return out_of_memory(bytes);
+    VRAMPLAN_CUDA(cuMemsetD8, block.address, 1, size).check();
+    set_threshold(kLargestSize);
+    VRAMPLAN_CUDA(cuCtxSynchronize).check();
+    set_threshold(threshold_);
+    return std::nullopt;
+  }
+
+  MaybeRefused allocate(const Allocate& request, DeviceBlock& block) {
     block = {0, streams_.at(static_cast<std::size_t>(request.stream)), asynchronous_ && request.pool == PoolId::own};
+    if (request.bytes == 0) return std::nullopt;
+    if (request.kind == MemoryKind::managed) return allocate_managed(request.bytes, block);
+    if (is_private(request.pool)) {
+      block.graph = request.pool;
+      return graphs_.allocate(request) ? std::nullopt : out_of_memory(request.bytes);
+    }
     const auto rows = static_cast<std::size_t>(request.pitched_rows);
     auto size = static_cast<std::size_t>(request.bytes);
     if (block.pooled) {
@@ -99,16 +125,19 @@ class Executor {
                           request.bytes);
   }
 
-  static MaybeRefused free(const DeviceBlock& block) {
+  MaybeRefused free(const DeviceBlock& block, BlockId id = {}) {
+    if (block.graph) graphs_.free(*block.graph, id);
+    if (block.address == 0) return std::nullopt;
     (block.pooled ? VRAMPLAN_CUDA(cuMemFreeAsync, block.address, block.stream)
                   : VRAMPLAN_CUDA(cuMemFree, block.address))
         .check();
     return std::nullopt;
   }
 
-  [[nodiscard]] MaybeRefused sync(bool release) const {
+  MaybeRefused sync(bool release) {
     VRAMPLAN_CUDA(cuCtxSynchronize).check();
     if (release && asynchronous_) VRAMPLAN_CUDA(cuMemPoolTrimTo, pool_, 0).check();
+    if (release) graphs_.trim();
     return std::nullopt;
   }
 
@@ -138,6 +167,7 @@ class Executor {
   std::vector<CUstream> streams_{nullptr};
   std::vector<DeviceBlock> live_;
   Launcher launcher_;
+  Graphs graphs_;
   Bytes used_in_event_ = 0;
 };
 

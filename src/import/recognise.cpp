@@ -7,6 +7,7 @@
 #include "import/log_reader.hpp"
 #include "trace/excerpt.hpp"
 #include "trace/trace_csv.hpp"
+#include "import/slurm/slurm.hpp"
 
 namespace vramplan::importing {
 
@@ -14,7 +15,10 @@ Recognised recognise(const Source& file, std::optional<Count> gpu) {
   if (std::optional<ImportedTrace> trace = read_snapshot(file, gpu)) return std::move(*trace);
   LogReader log(file.name);
   log.add(file.text);
-  return log.finish(gpu);
+  Recognised found = log.finish(gpu);
+  if (!std::holds_alternative<std::monostate>(found)) return found;
+  if (std::optional<device::Cluster> cluster = read_slurm(file.text)) return std::move(*cluster);
+  return found;
 }
 
 Recognised recognise_file(const std::string& path, const io::FileReader& files, std::optional<Count> gpu) {
@@ -52,7 +56,7 @@ InputError not_recognised(const std::string& name) {
   for (const Tool& tool : tools()) names.push_back(tool.name);
   return InputError(
       fmt::format("'{}' is not a kind of file that vramplan reads", name),
-      "`import` reads nvidia-smi's table, -q, -q -x and CSV; deviceQuery; ptxas -v, nvlink and cuobjdump -res-usage; "
+      "`import` reads nvidia-smi's table, -q, -q -x and CSV; sinfo and scontrol; deviceQuery; ptxas -v, nvlink and cuobjdump -res-usage; "
       "NV_ACC_NOTIFY logs; RMM's CSV log; and PyTorch memory snapshots. `explain` reads nvidia-smi, gpustat and "
       "nvitop, and the "
       "out-of-memory errors of TensorFlow, JAX, CuPy, Theano, NVHPC, " +

@@ -10,6 +10,7 @@
 #include "learn/library_rules.hpp"
 #include "learn/naming.hpp"
 #include "learn/unlike_runs.hpp"
+#include "learn/fft_plans.hpp"
 
 namespace vramplan::learn {
 namespace {
@@ -112,6 +113,7 @@ Program learn_program(Names parameters, std::vector<Run> runs) {
   program.allocator = program.runs.back().trace->allocator.value_or(AllocatorChoice{});
   std::vector<Column> columns = line_up(comparable_items(program.runs));
   if (program.allocator.kind == AllocatorKind::pytorch) mark_reductions(columns);
+  program.ffts = find_fft_plans(program, columns);
   refuse_unlike_runs(program, columns);
   const Sizes unattributed = unattributed_in(program.runs);
   const bool has_unattributed = *std::max_element(unattributed.begin(), unattributed.end()) > 0;

@@ -4,6 +4,7 @@
 #include "learn/fold.hpp"
 #include "learn/items.hpp"
 #include "learn/size_fit.hpp"
+#include "workspace/cufft.hpp"
 
 namespace vramplan::learn {
 
@@ -40,6 +41,16 @@ struct Action {
   auto operator<=>(const Action&) const = default;
 };
 
+// A cuFFT plan, which is kept from the start.
+struct LearnedFft {
+  std::vector<std::size_t> sides;  // parameters
+  workspace::FftKind kind = workspace::FftKind::c2c;
+  Count real_bytes = 8;
+  Count batch = 1;
+
+  [[nodiscard]] workspace::Estimate workspace_at(const Point& point) const;
+};
+
 // It refers to the runs' traces.
 struct Program {
   Names parameters;
@@ -50,6 +61,7 @@ struct Program {
   std::vector<Group> groups;
   std::vector<Action> actions;
   std::vector<Folded> steps;
+  std::vector<LearnedFft> ffts;
   std::optional<Formula> unseen_workspace;  // see library_rules.hpp
   bool reliable = true;
   std::optional<Point> further_run;  // that would settle ambiguous fits

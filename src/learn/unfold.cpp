@@ -27,6 +27,8 @@ class Unfolder {
         trace_.add(SetLimit{key == "stack" ? Limit::stack : Limit::heap, size_of(fit)}, 0);
       }
     }
+    for (const LearnedFft& fft : program_.ffts)
+      trace_.add(Allocate{.id = ids_.take(), .bytes = fft.workspace_at(point_).bytes, .label = trace_.labels->label("")}, 0);
     play(program_.steps);
     trace_.block_count = ids_.issued();
     return std::move(trace_);

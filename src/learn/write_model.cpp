@@ -41,6 +41,7 @@ class ModelWriter {
       text_ += fmt::format("  {}: {}{}\n", key, size_of(fit), comment_on(fit));
     write_checks();
     write_uncertainty();
+    write_ffts();
     write_kernels();
     text_ += program_.steps.empty() ? "steps: [sync]\n" : "steps:\n";
     write_steps(program_.steps, 0);
@@ -109,6 +110,18 @@ class ModelWriter {
       text_ +=
           "uncertainty: >-  # how much more the workspaces, and the sizes that are marked below, may be\n  sum([\n" +
           items + "  0])\n";
+  }
+
+  void write_ffts() {
+    constexpr std::array<std::string_view, 6> kTypes = {"c2c", "r2c", "c2r", "z2z", "d2z", "z2d"};
+    if (!program_.ffts.empty()) text_ += "buffers:  # inferred from the arrays' sizes and the kernels' names\n";
+    for (const LearnedFft& fft : program_.ffts) {
+      Names sides;
+      for (const std::size_t side : fft.sides) sides.push_back(program_.parameters[side]);
+      text_ += fmt::format("  {0} plan: {{fft: {{shape: [{1}], type: {0}, batch: {2}}}}}\n",
+                           kTypes.at(static_cast<std::size_t>(fft.kind) + (fft.real_bytes == 8 ? 3 : 0)),
+                           join(sides, ", "), fft.batch);
+    }
   }
 
   void write_kernels() {

@@ -197,7 +197,8 @@ class BoundRequest {
             .has_driver_calls = model_.has_driver_calls,
             .uncertainty = model_.uncertainty ? model_.uncertainty->size(own) : 0,
             .cache_uncertainty = model_.dry_run ? model_.dry_run->cache_uncertainty : 0,
-            .borrows = model_.dry_run && model_.dry_run->borrows};
+            .borrows = model_.dry_run && model_.dry_run->borrows,
+            .world = ranks_ == 1 && (reach_.traits.chooses_gpus || reach_.traits.has_layers) ? gpus() : ranks_};
   }
 
  private:

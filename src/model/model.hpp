@@ -155,6 +155,7 @@ struct Model {
   // for each such buffer's own label and each variable of a caller.
   std::map<std::pair<const Label*, Variable>, const Label*> output_labels;
   Names variables;
+  Names private_pools;
   std::set<Variable> persistent;
   std::vector<KernelSpec> kernels;
   std::vector<Routine> routines;

@@ -130,6 +130,7 @@ class Walker {
       if (!can_run(buffer.where)) continue;
       visit_expressions(*this, buffer);
       clashes_.on_alloc(buffer);
+      if (buffer.fft) traits_.plans_ffts = true;
     }
   }
 
@@ -167,6 +168,7 @@ class Walker {
   void walk(const PhaseStep& step) { walk(step.steps); }
   void walk(const SyncStep& step) { (*this)(step.wanted); }
   void walk(const LoadStep& /*step*/) {}
+  void walk(const CommunicatorStep& step) { visit_present(*this, {&step.ranks, &step.channels, &step.peers}); }
   // It reads the card's size only for short-lived blocks, so a card that cannot hold the rest need not be tried.
   void walk(const TransformersStep& step) {
     runs_transformers_ = true;

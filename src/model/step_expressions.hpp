@@ -29,7 +29,10 @@ template <typename Visitor>
 void visit_expressions(Visitor& visit, const Buffer& buffer) {
   visit_expressions(visit, buffer.name);
   visit_present(visit, {&buffer.size, &buffer.shape, &buffer.dtype, &buffer.count, &buffer.stream, &buffer.pitched,
-                        &buffer.keep, &buffer.pooled});
+                        &buffer.keep, &buffer.pooled, &buffer.managed});
+  if (!buffer.fft) return;
+  visit(buffer.fft->shape);
+  visit_present(visit, {&buffer.fft->batch});
 }
 
 template <typename Visitor>

@@ -10,6 +10,7 @@
 #include "expr/expression.hpp"
 #include "trace/trace.hpp"
 #include "transformers/process.hpp"
+#include "workspace/cufft.hpp"
 
 namespace vramplan::model {
 
@@ -42,6 +43,14 @@ struct BlockName {
   std::string action;  // for reports: "alloc act[i]"
 };
 
+// A cuFFT plan.
+struct FftSpec {
+  Expression shape;
+  workspace::FftKind kind = workspace::FftKind::c2c;
+  Count real_bytes = 4;
+  MaybeExpression batch;
+};
+
 struct Buffer {
   BlockName name;
   const Label* label = nullptr;
@@ -55,6 +64,9 @@ struct Buffer {
   MaybeExpression pitched;
   MaybeExpression keep;
   MaybeExpression pooled;
+  MaybeExpression managed;
+  std::optional<FftSpec> fft;
+  std::optional<PoolId> pool;
 };
 
 struct MallocSpec {
@@ -109,6 +121,11 @@ struct LaunchStep {
 struct LoadStep {
   std::vector<Library> libraries;
 };
+struct CommunicatorStep {
+  MaybeExpression ranks;
+  MaybeExpression channels;
+  MaybeExpression peers;
+};
 struct RepeatStep {
   Expression times;
   std::optional<expr::Symbol> counter;
@@ -151,7 +168,7 @@ struct TransformersStep {
 };
 
 struct Step {
-  std::variant<AllocStep, FreeStep, AliasStep, LaunchStep, LoadStep, RepeatStep, PhaseStep, CallStep, SyncStep,
+  std::variant<AllocStep, FreeStep, AliasStep, LaunchStep, LoadStep, CommunicatorStep, RepeatStep, PhaseStep, CallStep, SyncStep,
                TraceStep, TransformersStep>
       work;
   WhenAndWhere where;

@@ -4,6 +4,7 @@
 
 #include "plan/changes.hpp"
 #include "plan/declared_changes.hpp"
+#include "plan/fft_sizes.hpp"
 
 namespace vramplan::plan {
 namespace {
@@ -75,7 +76,9 @@ Prediction predict_and_advise(const Scenario& scenario, Advise when, const CardS
                               const Executor& executor) {
   const std::vector<Job> jobs = scenario.logged_jobs();
   sim::Draft draft = sim::draft(jobs, scenario.node, scenario.margin);
-  if (!needs_advice(scenario, draft.prediction(), when)) return draft.finish();
+  const bool looks_at_ffts = when == Advise::on_waste_too || needs_advice(scenario, draft.prediction(), when);
+  const std::vector<TriedChange> resized = looks_at_ffts ? try_fft_sizes(scenario, jobs) : std::vector<TriedChange>();
+  if (resized.empty() && !needs_advice(scenario, draft.prediction(), when)) return draft.finish();
 
   std::optional<result::Advice> card;
   std::vector<TriedChange> tried;
@@ -92,6 +95,7 @@ Prediction predict_and_advise(const Scenario& scenario, Advise when, const CardS
 
   Prediction prediction = draft.finish();
   tried.insert(tried.end(), declared.begin(), declared.end());
+  tried.insert(tried.end(), resized.begin(), resized.end());
   prediction.advice = those_that_help(std::move(tried), prediction);
   if (card) prediction.advice.push_back(std::move(*card));
   return prediction;

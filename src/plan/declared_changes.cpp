@@ -103,21 +103,22 @@ std::optional<Variant> least_combination(const Variant& start, const std::vector
 
 // Says which options make the change. None can outrank what was set for one model alone.
 void spell(const Variant& variant, TriedChange& tried) {
-  Names shared;
-  Names own;
+  const auto is_outranked = [&](const Setting& setting) {
+    return std::ranges::any_of(variant.scenario.requests,
+                               [&](const model::Request& one) { return std::ranges::count(one.own, setting.key) > 0; });
+  };
+  Names all;
+  Names parameters;
   for (const Setting& setting : variant.settings) {
-    const auto has_its_own = [&](const model::Request& one) { return std::ranges::count(one.own, setting.key) > 0; };
+    all.push_back(setting.key + "=" + setting.value);
     if (setting.key == "gpus") {
       tried.to_try.push_back({"gpus", setting.value});
     } else {
-      (std::ranges::any_of(variant.scenario.requests, has_its_own) ? own : shared)
-          .push_back(setting.key + "=" + setting.value);
+      parameters.push_back(all.back());
     }
   }
-  if (!shared.empty()) tried.to_try.push_back({"set", join(shared, ",")});
-  if (own.empty()) return;
-  Names all;
-  for (const Setting& setting : variant.settings) all.push_back(setting.key + "=" + setting.value);
+  if (!parameters.empty()) tried.to_try.push_back({"set", join(parameters, ",")});
+  if (std::ranges::none_of(variant.settings, is_outranked)) return;
   tried.change += fmt::format(" ({}, in place of what follows the model's name)", join(all, ","));
   tried.to_try.clear();
 }

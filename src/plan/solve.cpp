@@ -12,13 +12,30 @@ constexpr Count kMaxGpusSought = 4096;
 constexpr Count kLargestValueSought = Count{1} << 50;
 constexpr std::size_t kMaxHolesListed = 8;
 
+Range whole_nodes_in(const Axis& axis, Count gpus_per_node) {
+  Names counts;
+  for (Count index = 0; index < std::min(axis.range->size(), device::kMaxGpus); ++index) {
+    const result::Value value = axis.range->at(index);
+    if (value.number && value.number->is_whole() && value.number->floor() % gpus_per_node == 0) counts.push_back(value.text);
+  }
+  if (counts.empty())
+    throw InputError(axis.position, fmt::format("the range has no whole number of nodes of {} GPUs", gpus_per_node));
+  return Range::of(counts);
+}
+
 // The values to try, and what to call the end of them.
 std::pair<Range, std::string> candidates(const Scenario& scenario, const Axis& axis, bool maximize) {
   if (axis.name != "gpus") static_cast<void>(scenario.find_parameter(axis.name, axis.position));
-  if (axis.range) return {*axis.range, "the end of the range"};
+  if (axis.range) {
+    const bool counts_nodes = axis.name == "gpus" && scenario.node.gpus_per_node > 1;
+    return {counts_nodes ? whole_nodes_in(axis, scenario.node.gpus_per_node) : *axis.range, "the end of the range"};
+  }
   if (axis.name == "gpus") {
-    const Count most = scenario.node.is_uniform ? kMaxGpusSought : std::ssize(scenario.node.gpus);
-    return {Range::between(Number(1), Number(most)), maximize ? "the most that are tried" : "the fewest there can be"};
+    const device::Node& node = scenario.node;
+    const Count step = std::max<Count>(node.gpus_per_node, 1);
+    const Count most = node.is_uniform ? std::min(kMaxGpusSought, node.most_gpus) : std::ssize(node.gpus);
+    return {Range::between(Number(step), Number(std::max(most, step)), Number(step)),
+            maximize ? "the most that are tried" : "the fewest there can be"};
   }
   const auto [request, parameter] = scenario.find_parameter(axis.name, axis.position);
   const Names choices = model::spellings_of(parameter);
@@ -142,7 +159,10 @@ class Solver {
 
 result::Solution solve(const Scenario& scenario, const Axis& axis, bool maximize,
                        const std::function<void()>& on_trial) {
-  return Solver(scenario, axis, maximize, on_trial).run();
+  // Otherwise any size would pass, by spilling.
+  Scenario on_the_card = scenario;
+  on_the_card.node.lets_managed_spill = false;
+  return Solver(on_the_card, axis, maximize, on_trial).run();
 }
 
 }  // namespace vramplan::plan

@@ -25,6 +25,9 @@ std::string render_forms(const Forms& forms, const Rendering& rendering) {
     case Format::html: return to_html(forms.document());
     case Format::json: return whole_json(forms.json(), rendering.notes);
     case Format::csv: return forms.csv();
+    case Format::sbatch:
+      if (!forms.sbatch) throw InputError("only predict, solve and dry-run have the sbatch format");
+      return forms.sbatch();
     case Format::junit: break;
   }
   if (!forms.tests) throw InputError("this command has no junit format: nothing in it passes or fails");

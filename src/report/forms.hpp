@@ -16,6 +16,7 @@ struct Forms {
   std::function<Json()> json;  // without `version`
   std::function<std::string()> csv;
   std::function<std::vector<TestCase>()> tests;  // none where nothing passes or fails
+  std::function<std::string()> sbatch;
 };
 
 std::string render_forms(const Forms& forms, const Rendering& rendering);

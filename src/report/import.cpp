@@ -61,6 +61,21 @@ Json imported_json(const result::ImportedAllocations& trace) {
   return {{"kind", "trace"}, {"summary", trace.summary}, {"notes", trace.notes}};
 }
 
+Json imported_json(const std::vector<result::ImportedNodes>& kinds) {
+  Json list = Json::array();
+  for (const result::ImportedNodes& kind : kinds) {
+    list.push_back({{"partition", or_null(kind.partition)},
+                    {"gres_type", or_null(kind.gres_type)},
+                    {"features", kind.features},
+                    {"nodes", kind.nodes},
+                    {"gpus_per_node", kind.gpus_per_node},
+                    {"allocated_gpus", or_null(kind.allocated_gpus)},
+                    {"host_memory_bytes", or_null(kind.host_memory)},
+                    {"matching_cards", kind.matching_cards}});
+  }
+  return {{"kind", "cluster"}, {"node_kinds", list}};
+}
+
 }  // namespace
 
 std::string render(const result::Import& imported, const Rendering& rendering) {

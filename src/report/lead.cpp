@@ -55,6 +55,18 @@ std::string need_text(const result::GpuPrediction& gpu) {
   return fmt::format("needs {} of {}", format_bytes(*gpu.required), room);
 }
 
+std::string nodes_text(const result::Prediction& prediction) {
+  if (!prediction.nodes()) return "";
+  return fmt::format("{}, with {} in all", with_commas(*prediction.nodes()), plural(std::ssize(prediction.gpus), "GPU"));
+}
+
+std::string managed_text(const std::optional<result::ManagedUse>& managed) {
+  if (!managed) return "";
+  return fmt::format("{}{}; {} must stay on the card", format_bytes(managed->bytes),
+                     managed->spilled > 0 ? fmt::format(", of which {} spills to the host", format_bytes(managed->spilled)) : "",
+                     format_bytes(managed->resident));
+}
+
 // A block that has no category of the user's goes by its name.
 std::string largest_text(const result::Usage& usage) {
   std::vector<result::Row> rows = usage.deciding_rows();
@@ -72,8 +84,10 @@ std::string largest_text(const result::Usage& usage) {
 
 std::string fix_text(const result::Prediction& prediction) {
   const auto best = std::ranges::min_element(prediction.advice, {}, &result::Advice::verdict);
-  if (best == prediction.advice.end() || prediction.simulated_verdict == result::Verdict::fits) return "";
+  if (best == prediction.advice.end()) return "";
   const std::string flags = flags_of(best->to_try);
+  if (prediction.simulated_verdict == result::Verdict::fits && best->saved)
+    return fmt::format("{}{} (saves {})", best->change, flags.empty() ? "" : ": " + flags, format_bytes(*best->saved));
   const std::string_view then = best->verdict == result::Verdict::fits    ? "then it fits"
                                 : best->verdict == result::Verdict::tight ? "then it is tight"
                                                                           : "which is not enough";
@@ -99,6 +113,8 @@ Facts lead_of(const result::Prediction& prediction, bool names_card) {
               {"Outputs", is_refused ? "" : outputs_text(prediction.outputs)},
               is_refused ? Fact("Refused", prediction.failure->reason + (place.empty() ? "" : "," + place))
                          : Fact("Memory", need_text(gpu) + place),
+              {"Nodes", nodes_text(prediction)},
+              {"Managed", managed_text(gpu.managed)},
               {"Largest", largest_text(gpu.usage)},
               {"Best fix", fix_text(prediction)}}};
   std::erase_if(lead.facts, [](const auto& fact) { return fact.second.empty(); });

@@ -5,6 +5,7 @@
 #include "report/dry_run.hpp"
 #include "report/flags.hpp"
 #include "report/prediction_parts.hpp"
+#include "report/sbatch.hpp"
 
 namespace vramplan::report {
 namespace {
@@ -53,6 +54,10 @@ Json gpu_json(const result::GpuPrediction& gpu) {
   Json object = {{"index", gpu.id.index}, {"mig_instance", or_null(gpu.id.instance)},  {"uuid", or_null(gpu.id.uuid)},
                  {"device", gpu.card},    {"verdict", result::kVerdicts[gpu.verdict]}, {"processes", gpu.processes}};
   for (const auto& [name, bytes] : figures_of(gpu)) object[name] = or_null(bytes);
+  object["managed"] = gpu.managed ? Json{{"bytes", gpu.managed->bytes},
+                                         {"resident_bytes", gpu.managed->resident},
+                                         {"spilled_bytes", gpu.managed->spilled}}
+                                  : Json();
   const auto& [requested, rounding, unused, outside] = gpu.usage.shares;
   object["at_peak"] = with_place({{"line", line_json(gpu.usage.peak_at.line)},
                                   {"step", or_null(gpu.usage.peak_at.step)},
@@ -151,6 +156,7 @@ Json prediction_json(const result::Prediction& prediction) {
                  {"doubts", doubts_json(prediction.doubts)},
                  {"outputs", outputs_json(prediction.outputs)},
                  {"command", or_null(prediction.command)},
+                 {"nodes", or_null(prediction.nodes())},
                  {"advice", std::move(advice)},
                  {"gpus", std::move(gpus)}};
   if (prediction.dry_run) object["dry_run"] = extent_json(*prediction.dry_run);
@@ -160,10 +166,17 @@ Json prediction_json(const result::Prediction& prediction) {
 std::string render(const std::vector<result::Prediction>& predictions, const Rendering& rendering) {
   const Json summary = {{"fits", result::all_fit(predictions)}};
   const auto test = [&](const result::Prediction& one) { return prediction_test(one, rendering.strict); };
+  const auto sbatch = [&] {
+    std::vector<PlannedRun> runs;
+    runs.reserve(predictions.size());
+    for (const result::Prediction& one : predictions) runs.push_back({&one});
+    return to_sbatch(runs);
+  };
   const Forms forms{.document = [&] { return prediction_document(predictions); },
                     .json = [&] { return results_json(predictions, prediction_json, summary); },
                     .csv = [&] { return to_csv(prediction_table(predictions)); },
-                    .tests = [&] { return tests_of(predictions, test); }};
+                    .tests = [&] { return tests_of(predictions, test); },
+                    .sbatch = sbatch};
   return render_forms(forms, rendering);
 }
 

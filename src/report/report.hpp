@@ -13,8 +13,8 @@
 
 namespace vramplan::report {
 
-enum class Format { text, json, csv, markdown, junit, html };
-inline constexpr EnumNames<Format, 6> kFormats{"format", {"text", "json", "csv", "markdown", "junit", "html"}};
+enum class Format { text, json, csv, markdown, junit, html, sbatch };
+inline constexpr EnumNames<Format, 7> kFormats{"format", {"text", "json", "csv", "markdown", "junit", "html", "sbatch"}};
 
 struct Rendering {
   Format format = Format::text;
@@ -24,7 +24,7 @@ struct Rendering {
   std::size_t width = 0;  // at which text is wrapped; 0 leaves each line whole
 };
 
-// These throw InputError for `junit` where nothing passes or fails.
+// These throw InputError for `junit` where nothing passes or fails, and for `sbatch` where nothing is planned.
 std::string render(const std::vector<result::Prediction>& predictions, const Rendering& rendering);
 std::string render(const std::vector<result::Comparison>& comparisons, const Rendering& rendering);
 std::string render(const std::vector<result::Solution>& solutions, const Rendering& rendering);

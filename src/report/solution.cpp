@@ -5,6 +5,7 @@
 #include "report/flags.hpp"
 #include "report/lead.hpp"
 #include "report/prediction_parts.hpp"
+#include "report/sbatch.hpp"
 
 namespace vramplan::report {
 namespace {
@@ -130,6 +131,7 @@ Json solution_json(const Solution& solution) {
       {"device", solution.device},
       {"parameter", solution.parameter},
       {"value", maybe(solution.value)},
+      {"nodes", or_null(solution.prediction ? solution.prediction->nodes() : std::nullopt)},
       {"at_bound", solution.at_bound},
       {"exhaustive", solution.is_exhaustive},
       {"verdict",
@@ -179,10 +181,17 @@ std::string render(const std::vector<Solution>& solutions, const Rendering& rend
         rendering.strict ? one.safe_value.has_value() : one.value.has_value(),
         answer_text(one) + ". " + limit_text(one) + caution_suffix(shown_run(one).warnings, shown_run(one).doubts)};
   };
+  const auto sbatch = [&] {
+    std::vector<PlannedRun> runs;
+    runs.reserve(solutions.size());
+    for (const Solution& one : solutions) runs.push_back({one.prediction ? &*one.prediction : nullptr, answer_text(one)});
+    return to_sbatch(runs);
+  };
   const Forms forms{.document = [&] { return solution_document(solutions); },
                     .json = [&] { return results_json(solutions, solution_json); },
                     .csv = csv,
-                    .tests = [&] { return tests_of(solutions, test); }};
+                    .tests = [&] { return tests_of(solutions, test); },
+                    .sbatch = sbatch};
   return render_forms(forms, rendering);
 }
 

@@ -62,8 +62,20 @@ struct ImportedAllocations {
   Names notes;
 };
 
+// The nodes of one of Slurm's partitions that have the same GPUs.
+struct ImportedNodes {
+  std::string partition;
+  std::string gres_type;
+  Names features;
+  Count nodes = 0;
+  Count gpus_per_node = 0;
+  std::optional<Count> allocated_gpus;
+  std::optional<Bytes> host_memory;
+  Names matching_cards;
+};
+
 struct Import {
-  std::variant<std::vector<ImportedGpu>, std::vector<ImportedCard>, ImportedKernels, ImportedAllocations> read;
+  std::variant<std::vector<ImportedGpu>, std::vector<ImportedCard>, ImportedKernels, ImportedAllocations, std::vector<ImportedNodes>> read;
   std::string file;  // the node, profile, model or trace; empty if only `read` was asked for
 };
 

@@ -103,6 +103,13 @@ struct Usage {
   }
 };
 
+// Where a run has managed memory, which the driver moves to the host when the card is short.
+struct ManagedUse {
+  Bytes bytes = 0;     // the most at once
+  Bytes resident = 0;  // what the run needs with all of that on the host
+  Bytes spilled = 0;   // what the card has no room for
+};
+
 struct GpuPrediction {
   int index = 0;  // its place in the node
   GpuId id;
@@ -113,6 +120,7 @@ struct GpuPrediction {
   Bytes occupied = 0;
   Bytes margin = 0;
   std::optional<Bytes> required = 0;  // none where more memory would not help
+  std::optional<ManagedUse> managed;
   Usage usage;
 
   [[nodiscard]] std::optional<Bytes> headroom() const {
@@ -126,6 +134,15 @@ struct OutputValue {
   std::string text;
   std::optional<Number> number;  // none for a word or a list
   bool is_shown = true;          // otherwise only JSON has it
+};
+
+// What to ask of a cluster. The names are Slurm's own, and are empty unless a listing of it gave them.
+struct ClusterRequest {
+  Count tasks = 1;
+  Count gpus_per_node = 0;  // 0 where nobody has said
+  std::string partition;
+  std::string gres_type;
+  Names features;
 };
 
 // Some models on one card or node.
@@ -147,8 +164,13 @@ struct Prediction {
   Doubts doubts;
   std::vector<Advice> advice;
   std::optional<DryRunExtent> dry_run;
+  ClusterRequest cluster;
 
   [[nodiscard]] bool fits() const { return verdict != Verdict::does_not_fit; }
+
+  [[nodiscard]] std::optional<Count> nodes() const {
+    return cluster.gpus_per_node > 0 ? std::optional(ceil_div(std::ssize(gpus), cluster.gpus_per_node)) : std::nullopt;
+  }
 
   [[nodiscard]] bool is_incomplete() const { return dry_run && !dry_run->complete(); }
 

@@ -22,6 +22,7 @@ struct GpuSearch {
   bool sizes_itself = false;            // it ran out, and its pool takes more when more is free
   std::optional<Bracket> bracket;       // step 3's
   bool fails_at_worst = false;          // step 4's
+  std::optional<Bytes> resident;        // where it has managed memory, and passes with all of that on the host
 };
 using Searches = std::map<int, GpuSearch>;
 
@@ -38,6 +39,18 @@ Searches run_as_it_is(const Trials& trials, const VisibleGpus& gpus) {
     search.shown_free = search.available.free;
   }
   return searches;
+}
+
+void try_evicting(const Trials& trials, Searches& searches) {
+  TrialOptions evicting;
+  for (const auto& [gpu, search] : searches) {
+    if (search.real.managed == 0) continue;
+    evicting[gpu] = trials.with_free(gpu, search.available.free);
+    evicting[gpu].evicts_managed = true;
+  }
+  for (const auto& [gpu, trial] : trials.probe(evicting)) {
+    if (!trial.outcome.failure) searches[gpu].resident = trial.outcome.dependence.needed;
+  }
 }
 
 // Step 2.
@@ -178,6 +191,25 @@ std::function<Bytes()> search_for_later(const Process& process, const framework:
   };
 }
 
+// Once `required` is known.
+void account_for_managed(const GpuSearch& search, Assessment& assessment) {
+  const Bytes spilled = search.real.failure ? std::max<Bytes>(*assessment.required - search.available.free, 1) : 0;
+  assessment.managed = {search.shown.outcome.managed, *search.resident, spilled};
+  if (spilled == 0) return;
+  if (spilled > search.available.host_room) {
+    assessment.managed->spilled = 0;
+    assessment.failure->reason += search.available.host_room == 0
+                                      ? "; managed memory does not go beyond the card here"
+                                      : fmt::format("; the host has only {} for the {} of managed memory that would spill",
+                                                    format_bytes(search.available.host_room), format_bytes(spilled));
+    return;
+  }
+  assessment.failure.reset();
+  assessment.usage.at_failure.clear();
+  assessment.why_tight = fmt::format("{} of its managed memory spills to the host, which is many times slower",
+                                     format_bytes(spilled));
+}
+
 Assessment assessment_of(GpuSearch search, const Process& process) {
   Assessment assessment{.usage = std::move(search.shown.usage),
                         .failure = search.real.failure,
@@ -194,6 +226,7 @@ Assessment assessment_of(GpuSearch search, const Process& process) {
   } else if (search.real.heap_depends_on_order) {
     assessment.why_tight = "the heap holds these mallocs only if threads make them in a good order";
   }
+  if (search.resident && assessment.required) account_for_managed(search, assessment);
   const driver::Dependence& dependence = search.real.dependence;
   if (!dependence.free_was_asked && !dependence.first_change)
     assessment.same_from = dependence.needed + search.uncertainty;
@@ -212,10 +245,12 @@ std::map<int, Assessment> assess(const Process& process, const framework::Framew
   const Trials trials(repeated, framework, gpus, effort >= Effort::full);
 
   Searches searches = run_as_it_is(trials, gpus);
-  if (effort >= Effort::peak) give_enough_memory(trials, searches);
+  try_evicting(trials, searches);
+  const bool has_managed = std::ranges::any_of(searches, [](const auto& one) { return one.second.resident.has_value(); });
+  if (effort >= Effort::peak || has_managed) give_enough_memory(trials, searches);
   if (bisects) open_brackets(searches, process.borrows);
   // A pool that sizes itself takes its breakdown from step 3, so that cannot wait.
-  const bool bisects_later = effort == Effort::draft && !any_sizes_itself(searches) && !process.borrows;
+  const bool bisects_later = effort == Effort::draft && !any_sizes_itself(searches) && !process.borrows && !has_managed;
   if (!bisects_later) bisect(trials, searches);
   if (bisects && process.borrows) allow_for_other_workspaces(trials, repeated, searches);
   try_the_worst(trials, allocator.driver_own, allocator.driver_own ? 0 : process.uncertainty, searches);

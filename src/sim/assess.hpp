@@ -3,6 +3,8 @@
 // The algorithm. For each GPU that the process touches:
 //
 //  1. Run it with the memory that is really free. Whether that fails is the verdict.
+//     A run with managed memory is made again with none of that on the card. If only this passes, the rest spills to the
+//     host, and the verdict is tight.
 //  2. If it ran out, run it with enough memory, since the breakdown of the whole run shows what to cut. That is
 //     unlimited memory, unless the pool sizes itself from what is free and would swallow it: then twice as much at a
 //     time.
@@ -29,6 +31,7 @@ struct GpuAvailability {
   const device::Card* card = nullptr;
   Bytes free = 0;
   Bytes worst_free = 0;  // with the least capacity, and the earlier processes at their high bounds
+  Bytes host_room = 0;   // for managed memory that the card cannot hold
 };
 
 // The GPUs that a process may touch, by its own numbering.
@@ -55,6 +58,7 @@ struct Assessment {
   std::string why_tight;           // how it may fail after all; empty if it will not
   std::optional<Bytes> same_from;  // this much `worst_free` or more gives this very assessment
   Names warnings;
+  std::optional<result::ManagedUse> managed;
   std::function<Bytes()> find_required;  // step 3, where that was left; `required` is then only an amount that passes
 
   [[nodiscard]] result::Verdict verdict() const {

@@ -7,6 +7,7 @@
 #include "core/id_pool.hpp"
 #include "core/overloaded.hpp"
 #include "sim/moment.hpp"
+#include "workspace/estimate.hpp"
 
 namespace vramplan::sim {
 namespace {
@@ -59,7 +60,18 @@ GpuRun::GpuRun(const device::Card& card, const Process& process, const framework
                      .free = options_.memory.free,
                      .overrides = process.overrides,
                      .real_addresses = framework.allocator.real_addresses}),
-      workspace_label_{process.labels, "cuBLAS workspace", "library"} {}
+      workspace_label_{process.labels, "cuBLAS workspace", "library"},
+      stacks_label_{process.labels + 1, "stacks of warps", "scratch"} {}
+
+Bytes GpuRun::allocated() const {
+  return (allocator_ ? allocator_->allocated() : 0) + past_pool_ + side_pools_.allocated();
+}
+
+// Where there is no pool, the allocator counts all that the driver has given out.
+Bytes GpuRun::reserved() const {
+  const Bytes beside = framework_.allocator.pools ? past_pool_ + side_pools_.reserved() : 0;
+  return (allocator_ ? allocator_->reserved() : 0) + beside;
+}
 
 bool GpuRun::fail(result::FailureKind kind, Bytes requested, const std::function<std::string()>& reason) {
   if (result::ends_run(kind) && !options_.goes_on_after_refusal) ended_by_ = kind;
@@ -131,9 +143,9 @@ bool GpuRun::take_workspaces(std::span<const Library> handles) {
   return true;
 }
 
-bool GpuRun::load_library(Library library) {
-  const std::array handle = {library};
-  return succeeded(libraries_.load(handle, false)) && take_workspaces(handle);
+bool GpuRun::load_library(const LoadLibrary& load) {
+  const std::array handle = {load.library};
+  return succeeded(libraries_.load(handle, false, load.communicator)) && take_workspaces(handle);
 }
 
 bool GpuRun::create_streams(Count count) {
@@ -143,33 +155,55 @@ bool GpuRun::create_streams(Count count) {
   return succeeded(device_.create_streams(at_once > 0 ? at_once : count).status);
 }
 
-// Every kind of memory takes the pages that cudaMalloc would: managed memory counts as if all of it were on the card.
+Bytes GpuRun::size_of(const Allocate& request) const {
+  if (request.borrowed && options_.workspace_seed > 0) return varied_workspace(request.bytes, options_.workspace_seed);
+  if (request.pitched_rows == 0) return request.bytes;
+  return total_size(request.pitched_rows, device_.pitch_of(request.bytes / request.pitched_rows));
+}
+
+alloc::Block* GpuRun::take(const Allocate& request, Bytes size, alloc::Allocator* pool) {
+  if (pool == nullptr) return upstream_.take(size);
+  const bool is_private_list = is_private(request.pool) && pool == allocator_.get();
+  const int first_stream = is_private_list ? static_cast<int>(request.pool) * alloc::kStreamsOfPool : 0;
+  return pool->allocate(size, first_stream + request.stream);
+}
+
 bool GpuRun::allocate(const Allocate& request, LiveBlock& live, ScratchShares shares) {
-  live.block = nullptr;
+  live = {};
+  if (request.most > 0) {
+    live.may_be_more = workspace::high_bound(request.most, card_.compute_capability.major == 9) - request.bytes;
+    unsure_workspaces_.add(live.may_be_more);
+  }
+  if (request.kind == MemoryKind::managed) {
+    live.managed = request.bytes;
+    managed_.add(live.managed);
+    if (options_.evicts_managed) return true;
+  }
   if (request.bytes == 0) return true;
-  Bytes size = request.pitched_rows > 0
-                   ? total_size(request.pitched_rows, device_.pitch_of(request.bytes / request.pitched_rows))
-                   : request.bytes;
-  if (request.borrowed && options_.workspace_seed > 0) size = varied_workspace(size, options_.workspace_seed);
-  live.past_pool = request.pool == PoolId::none && framework_.allocator.pools;
-  live.block = live.past_pool ? upstream_.take(size) : allocator_->allocate(size, request.stream);
+  const Bytes size = size_of(request);
+  live.pool = side_pools_.pool_for(request);
+  if (live.pool == nullptr && (request.pool != PoolId::none || !framework_.allocator.pools)) live.pool = allocator_.get();
+  live.block = take(request, size, live.pool);
+  if (live.block == nullptr && side_pools_.release()) live.block = take(request, size, live.pool);
   if (live.block == nullptr && request.borrowed) return true;
   if (live.block == nullptr)
-    return fail_for_refusal(*request.label, size, live.past_pool ? alloc::Refusal{size} : allocator_->refusal());
-  if (live.past_pool) past_pool_ += live.block->size;
+    return fail_for_refusal(*request.label, size, live.pool != nullptr ? live.pool->refusal() : alloc::Refusal{size});
+  if (live.pool == nullptr) past_pool_ += live.block->size;
   live.held = {.label = request.label, .requested = request.bytes, .allocated = live.block->size, .made_at = event_};
   for (RunListener* listener : options_.listeners) listener->on_allocate(live.held, request, shares);
   return true;
 }
 
 void GpuRun::free(const LiveBlock& live, bool replaced) {
+  managed_.now -= live.managed;
+  unsure_workspaces_.now -= live.may_be_more;
   if (live.block == nullptr) return;
   for (RunListener* listener : options_.listeners) listener->on_free(live.held, replaced);
-  if (live.past_pool) {
+  if (live.pool == nullptr) {
     past_pool_ -= live.block->size;
     upstream_.give_back(live.block);
   } else {
-    allocator_->free(live.block);
+    live.pool->free(live.block);
   }
 }
 
@@ -198,19 +232,24 @@ bool GpuRun::perform(const Action& action) {
                         [&](const OpenContext&) { return open(true); },
                         [&](const SetLimit& set) { return succeeded(device_.set_limit(set.limit, set.bytes)); },
                         [&](const CreateStreams& streams) { return create_streams(streams.count); },
-                        [&](const LoadLibrary& load) { return load_library(load.library); },
+                        [&](const LoadLibrary& load) { return load_library(load); },
                         [&](const Allocate& block) { return allocate(block, entry_for(live_, block.id)); },
-                        [&](const Launch& launched) { return launch(*launched.kernel); },
+                        [&](const Launch& launched) {
+                          if (!framework_.launch) return launch(*launched.kernel);
+                          return launch(framework_.launch(*launched.kernel, card_.facts(), &stacks_label_));
+                        },
                         [&](const Free& block) {
                           free(live_[index_of(block.id)], block.replaced);
                           return true;
                         },
                         [&](const Sync&) {
                           allocator_->sync();
+                          side_pools_.sync();
                           return true;
                         },
                         [&](const Release&) {
                           allocator_->release();
+                          side_pools_.release();
                           return true;
                         },
                     },
@@ -238,8 +277,8 @@ void GpuRun::open_unused() {
 void GpuRun::announce_reading() {
   if (options_.listeners.empty()) return;
   const Count revision = device_.context() != nullptr ? device_.context()->revision() : 0;
-  if (revision != announced_revision_) {
-    announced_revision_ = revision;
+  if (const std::pair state(revision, side_pools_.reserved() - side_pools_.allocated()); state != announced_state_) {
+    announced_state_ = state;
     announced_overheads_ = overheads();
   }
   const Reading reading{.event = event_,
@@ -249,6 +288,16 @@ void GpuRun::announce_reading() {
                         .reserved = reserved(),
                         .overheads = announced_overheads_};
   for (RunListener* listener : options_.listeners) listener->on_reading(reading);
+}
+
+// Where the framework has a pool, that one's row has what these keep.
+Overhead GpuRun::side_overhead() const {
+  return {.row = {.name = "reserved but unused",
+                  .category = "pool",
+                  .kind = result::RowKind::unused_pool,
+                  .bytes = framework_.allocator.pools ? 0 : side_pools_.reserved() - side_pools_.allocated(),
+                  .arithmetic = "kept by the driver for graphs and for managed memory"},
+          .above = side_pools_.uncertainty() + unsure_workspaces_.most};
 }
 
 OverheadsPtr GpuRun::overheads() const {
@@ -261,6 +310,7 @@ OverheadsPtr GpuRun::overheads() const {
     rows->push_back(overhead_of(static_cast<driver::Part>(part), charges.at(part)));
   rows->push_back(libraries_.libraries_overhead());
   rows->push_back(libraries_.framework_overhead());
+  rows->push_back(side_overhead());
   return rows;
 }
 
@@ -270,7 +320,8 @@ Outcome GpuRun::outcome() const {
           .ended_by = ended_by_,
           .heap_depends_on_order = context != nullptr && context->heap() && context->heap()->depends_on_order(),
           .dependence = device_.dependence(),
-          .warnings = context != nullptr && !ended() ? context->warnings() : Names()};
+          .warnings = context != nullptr && !ended() ? context->warnings() : Names(),
+          .managed = managed_.most};
 }
 
 }  // namespace vramplan::sim

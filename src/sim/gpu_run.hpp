@@ -3,6 +3,7 @@
 
 #include "driver/device_upstream.hpp"
 #include "sim/libraries.hpp"
+#include "sim/side_pools.hpp"
 
 namespace vramplan::sim {
 
@@ -18,6 +19,7 @@ struct RunOptions {
   MemoryInfo memory;
   Bytes taken_from_pool = 0;  // at the start, to stand for what the model may have left out
   bool goes_on_after_refusal = false;
+  bool evicts_managed = false;       // so that managed blocks take nothing of the card
   std::uint32_t workspace_seed = 0;  // above 0, each size of borrowed block is off by an amount of its own
   std::vector<RunListener*> listeners;
 };
@@ -29,6 +31,7 @@ struct Outcome {
   bool heap_depends_on_order = false;
   driver::Dependence dependence;
   Names warnings;
+  Bytes managed = 0;  // the most that was asked for at once
 
   [[nodiscard]] bool ran_out() const { return ended_by == result::FailureKind::out_of_memory; }
 };
@@ -48,15 +51,25 @@ class GpuRun {
   [[nodiscard]] Outcome outcome() const;
 
   [[nodiscard]] const driver::Device& device() const { return device_; }
-  [[nodiscard]] Bytes allocated() const { return (allocator_ ? allocator_->allocated() : 0) + past_pool_; }
-  [[nodiscard]] Bytes reserved() const { return (allocator_ ? allocator_->reserved() : 0) + past_pool_; }
+  [[nodiscard]] Bytes allocated() const;
+  [[nodiscard]] Bytes reserved() const;
   [[nodiscard]] OverheadsPtr overheads() const;
 
  private:
   struct LiveBlock {
     alloc::Block* block = nullptr;  // null if it was refused, or has no bytes
-    bool past_pool = false;
+    alloc::Allocator* pool = nullptr;  // null if it came straight from the driver
+    Bytes managed = 0;
+    Bytes may_be_more = 0;
     HeldBlock held;
+  };
+
+  // A sum over the live blocks, and its highest.
+  struct Level {
+    Bytes now = 0;
+    Bytes most = 0;
+
+    void add(Bytes bytes) { most = std::max(most, now = checked_add(now, bytes)); }
   };
 
   // These return false, for their callers to pass on. Only the first failure is kept.
@@ -69,10 +82,13 @@ class GpuRun {
   bool start_pool(bool used);
   bool take_workspaces(std::span<const Library> handles);
   bool create_streams(Count count);
-  bool load_library(Library library);
+  bool load_library(const LoadLibrary& load);
+  [[nodiscard]] Bytes size_of(const Allocate& request) const;
+  alloc::Block* take(const Allocate& request, Bytes size, alloc::Allocator* pool);
   bool allocate(const Allocate& request, LiveBlock& live, ScratchShares shares = {});
   void free(const LiveBlock& live, bool replaced);
   bool launch(const Kernel& kernel);
+  [[nodiscard]] Overhead side_overhead() const;
   bool perform(const Action& action);
   void announce_reading();
 
@@ -82,17 +98,21 @@ class GpuRun {
   RunOptions options_;
   driver::Device device_;
   driver::DeviceUpstream upstream_{device_};
-  LoadedLibraries libraries_{device_, framework_, card_.compute_capability};
+  LoadedLibraries libraries_{device_, framework_, card_.facts(), process_.world};
+  SidePools side_pools_{device_, framework_, card_.facts()};
   alloc::AllocatorPtr allocator_;  // null until the context is open
   std::vector<LiveBlock> live_;    // by id
   Bytes past_pool_ = 0;            // the live blocks that came straight from the driver
   bool has_streams_ = false;
+  Level managed_;
+  Level unsure_workspaces_;  // how much larger the real ones may be
   Label workspace_label_;
+  Label stacks_label_;
 
   const StepLocation* location_ = nullptr;  // of the event under way
   Count event_ = 0;
   OverheadsPtr announced_overheads_;
-  Count announced_revision_ = -1;  // the context's, when those were made
+  std::pair<Count, Bytes> announced_state_{-1, 0};  // the context's revision, and what the side pools kept
   MaybeFailure failure_;
   std::optional<result::FailureKind> ended_by_;
 };

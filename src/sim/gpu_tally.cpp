@@ -23,6 +23,13 @@ result::Usage system_usage(const device::Card& card) {
                          .basis = std::string(device::kBases[reserve.basis])}}};
 }
 
+// Only Linux lets managed memory exceed the card, and only from Pascal on. A node's GPUs share its host's memory.
+Bytes host_room_of(const device::Node& node, const device::Card& card) {
+  if (!node.lets_managed_spill || card.system == device::System::windows || card.compute_capability.major < 6) return 0;
+  const Count sharers = node.gpus_per_node > 0 ? std::min(node.gpus_per_node, std::ssize(node.gpus)) : std::ssize(node.gpus);
+  return node.host_memory ? *node.host_memory / sharers : kLargestSize;
+}
+
 void add_counters(result::Usage& total, const result::Usage& one) {
   total.peak = checked_add(total.peak, one.peak);
   total.peak_high = checked_add(total.peak_high, one.peak_high);
@@ -40,6 +47,7 @@ void add_counters(result::Usage& total, const result::Usage& one) {
 GpuTally::GpuTally(const device::Node& node, std::size_t place, const Allowance& margin)
     : installed_(node.gpus[place]),
       card_(*installed_.card),
+      host_room_(host_room_of(node, card_)),
       gpu_{.index = static_cast<int>(place),
            .id = node.id_of(place),
            .card = card_.name,
@@ -52,7 +60,7 @@ GpuAvailability GpuTally::availability() const {
   const Bytes held_back = gpu_.occupied + gpu_.margin;
   const Bytes least_capacity = card_.figure(device::Property::capacity).low;
   return {&card_, std::max<Bytes>(gpu_.capacity - held_back - gpu_.usage.peak, 0),
-          std::max<Bytes>(least_capacity - held_back - gpu_.usage.peak_high, 0)};
+          std::max<Bytes>(least_capacity - held_back - gpu_.usage.peak_high, 0), host_room_};
 }
 
 void GpuTally::add(const Arrival& arrival) {
@@ -69,6 +77,11 @@ void GpuTally::add(const Arrival& arrival) {
     gpu_.usage.timeline = one.usage.timeline;
   }
   add_counters(gpu_.usage, one.usage);
+  if (one.managed) {
+    const result::ManagedUse before = gpu_.managed.value_or(result::ManagedUse{});
+    gpu_.managed = {before.bytes + one.managed->bytes, before.resident + one.managed->resident,
+                    before.spilled + one.managed->spilled};
+  }
   gpu_.verdict = std::max(gpu_.verdict, one.verdict());
   if (arrival.doubted) gpu_.verdict = std::max(gpu_.verdict, result::Verdict::tight);
 

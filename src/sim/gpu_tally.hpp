@@ -46,6 +46,7 @@ class GpuTally {
 
   const device::NodeGpu& installed_;
   const device::Card& card_;
+  Bytes host_room_;
   result::GpuPrediction gpu_;
   Bytes largest_peak_ = 0;
   std::vector<AlikeProcesses> processes_;

@@ -7,10 +7,11 @@
 namespace vramplan::sim {
 
 LoadedLibraries::LoadedLibraries(driver::Device& device, const framework::Framework& framework,
-                                 ComputeCapability capability)
+                                 const CardFacts& card, Count world)
     : device_(device),
       framework_(framework),
-      capability_(capability),
+      card_(card),
+      world_(world),
       libraries_{{.name = "libraries", .category = "library", .kind = result::RowKind::library}} {}
 
 const framework::OwnLibrary* LoadedLibraries::own(Library library) const {
@@ -20,14 +21,24 @@ const framework::OwnLibrary* LoadedLibraries::own(Library library) const {
   return nullptr;
 }
 
-driver::Status LoadedLibraries::load(std::span<const Library> handles, bool listed) {
+driver::Status LoadedLibraries::load(std::span<const Library> handles, bool listed, Communicator communicator) {
   Overhead after = libraries_;
   Names terms;
   for (const Library library : handles) {
+    if (library == Library::nccl) {
+      if (communicator.ranks == 0) communicator.ranks = world_;
+      const workspace::NcclCost cost = workspace::nccl_cost(communicator, card_, nccl_);
+      after.row.bytes += cost.bytes;
+      after.below += cost.bytes;
+      after.above += cost.high - cost.bytes;
+      after.row.basis = device::kBases[device::Basis::inferred];
+      terms.push_back(fmt::format("nccl {} ({})", format_exact(cost.bytes), cost.arithmetic));
+      continue;
+    }
     const Count earlier = handles_[library]++;
     const framework::OwnLibrary* framework_own = own(library);
     if (framework_own != nullptr && (listed || earlier < framework_own->handles_in_overhead)) continue;
-    const framework::LibraryCost cost = framework::cost_of(library, capability_);
+    const framework::LibraryCost cost = framework::cost_of(library, card_.compute_capability);
     const device::Figure& figure = earlier == 0 ? cost.first_handle : cost.further_handle;
     after.row.bytes += figure.value;
     after.below += figure.value - figure.low;
@@ -47,7 +58,7 @@ driver::Status LoadedLibraries::load(std::span<const Library> handles, bool list
 
 // Wherever it was measured, for the card at hand it is inferred.
 driver::Status LoadedLibraries::load_framework() {
-  const framework::Overhead figures = framework_.overhead(capability_);
+  const framework::Overhead figures = framework_.overhead(card_.compute_capability);
   const result::Row row{.name = fmt::format("{} runtime", framework_.title),
                         .category = "framework",
                         .kind = result::RowKind::framework,

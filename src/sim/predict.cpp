@@ -18,6 +18,8 @@ class NodePrediction {
     while (gpus_.size() < node.gpus.size()) gpus_.emplace_back(node, gpus_.size(), margin);
     result_.warnings = node.warnings;
     result_.doubts = node.doubts;
+    result_.cluster = {0, node.gpus_per_node, node.slurm.partition, node.slurm.gres_type, node.slurm.features};
+    for (const Job& job : jobs) result_.cluster.tasks += job.ranks;
   }
 
   result::Prediction run() {

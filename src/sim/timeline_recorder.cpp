@@ -38,6 +38,7 @@ void TimelineRecorder::count_overheads(const OverheadsPtr& overheads) {
     switch (overhead.row.kind) {
       case result::RowKind::local_memory: now_[kLocalMemorySeries] += overhead.row.bytes; break;
       case result::RowKind::heap: now_[kHeapSeries] += overhead.row.bytes; break;
+      case result::RowKind::unused_pool: break;  // the last series is whatever is left
       default: now_[kContextSeries] += overhead.row.bytes;
     }
   }

@@ -1,5 +1,6 @@
 #include "trace/recorded_process.hpp"
 
+#include <algorithm>
 #include <charconv>
 
 #include "core/quantity.hpp"
@@ -17,6 +18,11 @@ Extent recorded_extent(std::string_view text) {
 MemoryKind recorded_kind(std::string_view api) {
   if (api == "managed") return MemoryKind::managed;
   return api == "vmm" ? MemoryKind::mapped : MemoryKind::device;
+}
+
+Communicator recorded_communicator(const RecordedRow& row) {
+  const auto number = [&](std::string_view key) { return row.setting(key).empty() ? 0 : parse_count(row.setting(key)); };
+  return {.ranks = number("ranks"), .peers = number("peers"), .is_open = number("peers") > 0};
 }
 
 }  // namespace
@@ -59,6 +65,15 @@ RecordedProcess::OnGpu& RecordedProcess::on(int gpu, int line) {
   return entry->second;
 }
 
+// The first to be used stands for the process's own.
+PoolId RecordedProcess::async_pool_of(const RecordedRow& row, OnGpu& state) {
+  std::vector<std::string_view>& pools = state.async_pools;
+  const auto number = static_cast<std::size_t>(std::ranges::find(pools, row.setting("mempool")) - pools.begin());
+  if (number > kMaxPrivatePools) throw LimitError("the program has more stream-ordered pools than can be simulated");
+  if (number == pools.size()) pools.push_back(row.setting("mempool"));
+  return number == 0 ? PoolId::own : private_pool(number - 1);
+}
+
 void RecordedProcess::allocate(const RecordedRow& row, OnGpu& state) {
   const bool stream_ordered = row.setting("api") == "async";
   const bool from_pool = stream_ordered || row.setting("api") == "pool";
@@ -78,7 +93,10 @@ void RecordedProcess::allocate(const RecordedRow& row, OnGpu& state) {
     const auto next = static_cast<int>(std::ssize(state.stream_numbers) % std::max<Count>(state.max_streams, 1) + 1);
     block.stream = state.stream_numbers.try_emplace(row.stream, next).first->second;
   }
-  if (stream_ordered) state.part.allocator.kind = AllocatorKind::cuda_async;
+  if (stream_ordered) {
+    state.part.allocator.kind = AllocatorKind::cuda_async;
+    block.pool = async_pool_of(row, state);
+  }
   if (row.location) {
     trace_.add(block, *row.location, state.part.gpu, number_);
   } else {
@@ -133,6 +151,7 @@ void RecordedProcess::set_limit(const RecordedRow& row, OnGpu& state) {
     state.part.heap_limit = std::max(state.part.heap_limit.value_or(0), row.size());
   } else if (row.id == "release_threshold") {
     const Position position{trace_.source, row.line};
+    state.highest_threshold = std::max(state.highest_threshold, row.is_past_largest_size() ? kLargestSize : row.size());
     state.release_threshold = Setting{.key = "release_threshold",
                                       .value = row.is_past_largest_size() ? "max" : std::to_string(row.size()),
                                       .key_position = position,
@@ -185,7 +204,7 @@ void RecordedProcess::take(const RecordedRow& row, int gpu) {
     case RecordedOp::unmap: return take_mapping(row);
     case RecordedOp::limit: return set_limit(row, state);
     case RecordedOp::launch: return launch(row, state);
-    case RecordedOp::library: return add(LoadLibrary{kLibraries.parse(row.id)}, row.line, state);
+    case RecordedOp::library: return add(LoadLibrary{kLibraries.parse(row.id), recorded_communicator(row)}, row.line, state);
     case RecordedOp::sync: return add(Sync{}, row.line, state);
     case RecordedOp::release: return add(Release{}, row.line, state);
     case RecordedOp::stream: return create_stream(row, state);
@@ -208,6 +227,9 @@ std::vector<RecordedPart> RecordedProcess::parts() const {
     AllocatorChoice& allocator = parts.emplace_back(state.part).allocator;
     if (allocator.kind == AllocatorKind::cuda_async && state.release_threshold)
       allocator.settings = {*state.release_threshold};
+    // A row does not say which pool's threshold it is, so each of several is given the highest.
+    if (state.async_pools.size() > 1 && !allocator.settings.empty())
+      allocator.settings[0].value = state.highest_threshold == kLargestSize ? "max" : std::to_string(state.highest_threshold);
   }
   return parts;
 }

@@ -57,6 +57,8 @@ class RecordedProcess {
     std::set<std::size_t> live_blocks;  // into blocks_
     Bytes live_bytes = 0;
     std::optional<Setting> release_threshold;
+    Bytes highest_threshold = 0;
+    std::vector<std::string_view> async_pools;  // by handle, in the order of their first use
   };
 
   struct Block {
@@ -70,6 +72,7 @@ class RecordedProcess {
   OnGpu& on(int gpu, int line);
   void add(const Action& action, int line, const OnGpu& state);
   void allocate(const RecordedRow& row, OnGpu& state);
+  static PoolId async_pool_of(const RecordedRow& row, OnGpu& state);
   void drop_reference(std::size_t block, int line);
   void take_mapping(const RecordedRow& row);
   void set_limit(const RecordedRow& row, OnGpu& state);

@@ -76,7 +76,6 @@ class RecordingReader {
     bool ended = false;
     bool pooled = false;
     std::map<std::string_view, int> gpus;                  // by its own numbers
-    std::map<std::string_view, std::string_view> pool_on;  // its first stream-ordered pool on each of those
   };
 
   struct Refusal {
@@ -134,8 +133,8 @@ class RecordingReader {
       recording_.refused = row.size();
       last_refusal_ = {gpu->second, row.line};
     }
-    if (row.setting("api") == "managed") notes_.insert("managed memory is counted as if all of it were on the card");
-    if (!dry_run_) doubt_what_is_unseen(row, process);
+    if (row.setting("api") == "managed") notes_.insert("managed memory is counted as if kernels touched all of it");
+    doubt_unseen_graph(row);
     process.rows.take(row, gpu->second);
     if (table_["used"].empty()) return;
     RecordedGpu& seen = recording_.gpus[static_cast<std::size_t>(gpu->second)];
@@ -158,14 +157,11 @@ class RecordingReader {
           {Doubt::Direction::larger, text, {recording_.trace.source, table_.line_number()}});
   }
 
-  void doubt_what_is_unseen(const RecordedRow& row, Running& process) {
-    if (row.op == RecordedOp::sample && row.name.starts_with("cuGraphInstantiate"))
+  void doubt_unseen_graph(const RecordedRow& row) {
+    if (row.op == RecordedOp::sample && row.name.starts_with("cuGraphInstantiate") && row.setting("nodes").empty())
       doubt_once(
-          "the program has CUDA graphs; their allocation nodes are not recorded, nor the kernels of one that is built "
-          "by hand");
-    if (row.op != RecordedOp::alloc || row.setting("api") != "async") return;
-    if (process.pool_on.try_emplace(table_["gpu"], row.setting("mempool")).first->second != row.setting("mempool"))
-      doubt_once("the program has several stream-ordered pools, which are simulated as one, and so may take more");
+          "the program has CUDA graphs, whose allocation nodes and kernels the release that made this recording did not "
+          "see; record it again");
   }
 
   // A process that has not said so has ended all the same if a sample has no room for what it holds. The longest

@@ -21,6 +21,9 @@ constexpr std::size_t kUsualRowLength = 32;
 constexpr std::string_view kTraceColumns = "op,id,bytes,stream,status,allocated,reserved,address,name,pool";
 constexpr EnumNames<PoolId, 2> kPools{"pool", {"own", "none"}};
 
+// The format has no private pools.
+std::string_view pool_name(PoolId pool) { return kPools[is_private(pool) ? PoolId::own : pool]; }
+
 // The `reserved` column is only for comparing, so a cell that is no number is passed over.
 std::optional<Bytes> leading_size(std::string_view text) {
   Bytes size = 0;
@@ -217,7 +220,7 @@ std::string write_trace(const Trace& trace, std::span<const std::optional<Bytes>
     } else {
       text += fmt::format("{},{},,,{},{},", kOps[row->op], row->id, kGranted, held);
     }
-    if (has_pools) text += fmt::format(",{}", row->allocation != nullptr ? kPools[row->allocation->pool] : "");
+    if (has_pools) text += fmt::format(",{}", row->allocation != nullptr ? pool_name(row->allocation->pool) : "");
     text += '\n';
     return true;
   });

@@ -11,4 +11,7 @@ struct Estimate {
   Bytes high = 0;
 };
 
+// The rules were measured on Hopper. For any other card the bound is twice as high, which is a judgement.
+constexpr Bytes high_bound(Bytes high, bool is_hopper) { return is_hopper ? high : 2 * high; }
+
 }  // namespace vramplan::workspace

@@ -72,8 +72,33 @@ std::vector<BlockName> read_live_names(Builder& builder, std::string_view verb, 
   return names;
 }
 
+FftSpec read_fft(Builder& builder, const yaml::Node& node) {
+  enum class Type { c2c, r2c, c2r, z2z, d2z, z2d };  // each of workspace::FftKind, in floats and then in doubles
+  constexpr EnumNames<Type, 6> kTypes{"type of transform", {"c2c", "r2c", "c2r", "z2z", "d2z", "z2d"}};
+  node.allow_keys("`fft`", {"shape", "type", "batch"});
+  const auto type = static_cast<int>(node.at("type").word(kTypes));
+  return {.shape = builder.expression(node.at("shape")),
+          .kind = static_cast<workspace::FftKind>(type % 3),
+          .real_bytes = type < 3 ? 4 : 8,
+          .batch = builder.optional(node, "batch")};
+}
+
+PoolId read_pool(Builder& builder, const yaml::Node& name) {
+  Names& pools = builder.model.private_pools;
+  add_once(pools, name.text());
+  if (pools.size() > kMaxPrivatePools)
+    throw LimitError(name.position, fmt::format("a model is limited to {} private pools", kMaxPrivatePools));
+  return private_pool(static_cast<std::size_t>(std::ranges::find(pools, name.text()) - pools.begin()));
+}
+
 void check_sizing(const Buffer& buffer) {
   const Position& position = buffer.name.position;
+  if (buffer.pool && buffer.pooled) throw InputError(position, "give `pool` or `pooled`, not both");
+  if (buffer.managed && (buffer.pool || buffer.pitched))
+    throw InputError(position, "a `managed` buffer cannot have a `pool`, or be `pitched`");
+  if (buffer.fft && (buffer.size || buffer.shape || buffer.dtype || buffer.pitched))
+    throw InputError(position, "`fft` gives the buffer its size", "the transform's own arrays are other buffers");
+  if (buffer.fft) return;
   if (buffer.size && buffer.shape) throw InputError(position, "give `size` or `shape`, not both");
   if (!buffer.size && !buffer.shape) throw InputError(position, "a buffer needs `size`, or `shape` and `dtype`");
   if (buffer.shape && !buffer.dtype) throw InputError(position, "`shape` needs a `dtype`", "for example, dtype: f32");
@@ -90,8 +115,9 @@ void give_label(Builder& builder, Buffer& buffer, const yaml::Node& node) {
   const yaml::Node* label = node.is_map() ? node.find("label") : nullptr;
   const yaml::Node* category = node.is_map() ? node.find("category") : nullptr;
   const Variable variable = buffer.name.variable;
+  const char* usual_category = buffer.fft ? "workspace" : "buffer";
   buffer.label = builder.label(label != nullptr ? label->text() : builder.model.variables[variable],
-                               category != nullptr ? category->text() : "buffer");
+                               category != nullptr ? category->text() : usual_category);
   if (label != nullptr) {
     buffer.name.action = "alloc " + label->text();
     return;
@@ -117,7 +143,7 @@ Buffer read_buffer(Builder& builder, const yaml::Entry& entry) {
   }
   if (node.is_map()) {
     node.allow_keys(fmt::format("buffer '{}'", entry.key), {"size", "shape", "dtype", "count", "gpu", "layer", "stream",
-                                                            "category", "label", "when", "pitched", "keep", "pooled"});
+                                                            "category", "label", "when", "pitched", "keep", "pooled", "pool", "managed", "fft"});
     buffer.where = builder.when_and_where(node);
     buffer.size = builder.optional(node, "size");
     buffer.shape = builder.optional(node, "shape");
@@ -127,6 +153,9 @@ Buffer read_buffer(Builder& builder, const yaml::Entry& entry) {
     buffer.pitched = builder.optional(node, "pitched");
     buffer.keep = builder.optional(node, "keep");
     buffer.pooled = builder.optional(node, "pooled");
+    buffer.managed = builder.optional(node, "managed");
+    if (const yaml::Node* fft = node.find("fft")) buffer.fft = read_fft(builder, *fft);
+    if (const yaml::Node* pool = node.find("pool")) buffer.pool = read_pool(builder, *pool);
     check_sizing(buffer);
   } else {
     buffer.size = builder.expression(node);

@@ -11,9 +11,9 @@
 namespace vramplan::model {
 namespace {
 
-enum class Verb { alloc, free, alias, launch, load, repeat, phase, call, sync, release, trace, transformers };
-constexpr EnumNames<Verb, 12> kVerbs{"step",
-                                     {"alloc", "free", "alias", "launch", "load", "repeat", "phase", "call", "sync",
+enum class Verb { alloc, free, alias, launch, load, communicator, repeat, phase, call, sync, release, trace, transformers };
+constexpr EnumNames<Verb, 13> kVerbs{"step",
+                                     {"alloc", "free", "alias", "launch", "load", "communicator", "repeat", "phase", "call", "sync",
                                       "release", "trace", "transformers"}};
 
 Names keys_beside(Verb verb) {
@@ -83,6 +83,12 @@ LoadStep read_load(const yaml::Node& libraries) {
   return load;
 }
 
+CommunicatorStep read_communicator(Builder& builder, const yaml::Node& node) {
+  if (node.is_null()) return {};
+  node.allow_keys("a communicator", {"ranks", "channels", "peers"});
+  return {builder.optional(node, "ranks"), builder.optional(node, "channels"), builder.optional(node, "peers")};
+}
+
 TraceStep read_trace(Builder& builder, const yaml::Node& file) {
   const std::string path = io::beside(file.position.source->name, file.text());
   const trace::TracePtr trace = located(file.position, [&] { return builder.context.read_trace(path); });
@@ -120,6 +126,7 @@ Step read_step(Builder& builder, const yaml::Node& node) {
     case Verb::alias: step.work = read_aliases(builder, value); break;
     case Verb::launch: step.work = read_launch(builder, value); break;
     case Verb::load: step.work = read_load(value); break;
+    case Verb::communicator: step.work = read_communicator(builder, value); break;
     case Verb::repeat: step.work = read_repeat(builder, node); break;
     case Verb::phase: step.work = PhaseStep{value.text(), read_steps(builder, node.at("steps"))}; break;
     case Verb::call: step.work = read_call(builder, node); break;

@@ -34,6 +34,21 @@ void size_from_shape(const Buffer& buffer, const expr::Scope& scope, std::vector
   block.shape = {shape, (element * Number(8)).ceil()};
 }
 
+void size_from_fft(const FftSpec& fft, const expr::Scope& scope, std::vector<Count>& shape, Allocate& block) {
+  const Count batch = fft.batch ? fft.batch->count(scope) : 1;
+  located(fft.shape.position(), [&] {
+    const expr::Value value = fft.shape.value(scope);
+    shape.clear();
+    for (const expr::Value& side : value.is_list() ? std::span(value.items()) : std::span(&value, 1))
+      shape.push_back(expr::to_count(side));
+    if (batch == 0) return;
+    const workspace::Estimate estimate = workspace::fft_workspace({shape, fft.kind, fft.real_bytes, batch});
+    block.bytes = estimate.bytes;
+    block.most = estimate.high;
+  });
+  block.shape.sides = shape;
+}
+
 Extent evaluate_extent(const Expression& expression, const expr::Scope& scope) {
   return located(expression.position(), [&] {
     const expr::Value value = expression.value(scope);
@@ -60,12 +75,35 @@ Allocate evaluate_buffer(const Buffer& buffer, const expr::Scope& scope, std::ve
   Allocate block{.label = buffer.label};
   if (buffer.size) {
     block.bytes = buffer.size->size(scope);
+  } else if (buffer.fft) {
+    size_from_fft(*buffer.fft, scope, shape, block);
   } else {
     size_from_shape(buffer, scope, shape, block);
   }
   if (buffer.stream) block.stream = evaluate_stream(*buffer.stream, scope);
   if (buffer.pooled && !buffer.pooled->holds(scope)) block.pool = PoolId::none;
+  if (buffer.managed && buffer.managed->holds(scope)) {
+    block.pool = PoolId::none;
+    block.kind = MemoryKind::managed;
+  }
+  if (buffer.pool) {
+    block.pool = *buffer.pool;
+    block.kind = MemoryKind::graph;
+  }
   return block;
+}
+
+Communicator evaluate_communicator(const CommunicatorStep& step, const expr::Scope& scope) {
+  const auto from_one_to = [&](const MaybeExpression& given, Count most, std::string_view name) {
+    const Count count = given ? given->count(scope) : 0;
+    if (given && (count < 1 || count > most))
+      throw InputError(given->position(), fmt::format("`{}` must be from 1 to {}", name, with_commas(most)));
+    return count;
+  };
+  constexpr Count kMostChannels = 64;  // NCCL's own limit
+  constexpr Count kMostRanks = 1 << 20;
+  return {from_one_to(step.ranks, kMostRanks, "ranks"), from_one_to(step.channels, kMostChannels, "channels"),
+          step.peers ? step.peers->count(scope) : 0};
 }
 
 void evaluate_kernel(const KernelSpec& spec, const expr::Scope& scope, Kernel& kernel) {

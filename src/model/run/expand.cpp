@@ -91,7 +91,7 @@ class Expander {
     if (buffer.takes_callers_name)
       block.label = model_.output_labels.at({buffer.label, reported_as_[buffer.name.variable]});
     const Count wanted = buffer.count ? buffer.count->count(scope()) : 1;
-    const auto copies = static_cast<std::size_t>(block.bytes == 0 ? 0 : wanted);
+    const auto copies = static_cast<std::size_t>(block.bytes == 0 && block.most == 0 ? 0 : wanted);
     LiveBlocks& live = names_.entry(evaluated(buffer.name));
     const std::size_t old = buffer.keep && buffer.keep->holds(scope()) ? 0 : live.size();
     block.piles_up = old < live.size();
@@ -176,6 +176,12 @@ class Expander {
     out_.open(0);
     out_.move_to(whole.position, whole.action);
     for (const Library library : step.libraries) out_.emit(LoadLibrary{library}, out_.gpu());
+  }
+
+  void run(const CommunicatorStep& step, const Step& whole) {
+    out_.open(0);
+    out_.move_to(whole.position, whole.action);
+    out_.emit(LoadLibrary{Library::nccl, evaluate_communicator(step, scope())}, out_.gpu());
   }
 
   void run(const RepeatStep& step, const Step& whole) {

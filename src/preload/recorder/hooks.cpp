@@ -32,6 +32,8 @@ struct Call {
   template <typename Handle>
   void allocate(const Handle* handle, std::size_t bytes, std::string_view api, CUstream stream = nullptr,
                 CUmemoryPool pool = nullptr) const {
+    if (journal.is_capturing(stream)) return;  // it is a graph's node, which takes memory when the graph is launched
+    journal.follow_graph_memory(data.context, false);  // the driver trims that to make room
     journal.allocate(
         data.context, status == CUDA_SUCCESS ? *handle : 0,
         {.op = Op::alloc,
@@ -134,7 +136,15 @@ void on_stream_end(const Call& call) {
   call.journal.note(call.data.context, {.op = Op::stream_end, .stream = call.arguments<CUstream>()}, true);
 }
 void on_sync(const Call& call) { call.journal.sync(call.data.context); }
-void on_graph_launch(const Call& call) { call.journal.tick(call.data.context); }
+
+void on_graph_memory(const Call& call) {
+  call.journal.follow_graph_memory(call.data.context, true);
+  call.journal.tick(call.data.context);
+}
+
+void on_instantiate(const Call& call) {
+  call.note({.op = Op::sample, .status = call.status, .name = call.data.functionName, .detail = "nodes=seen"});
+}
 
 // These take memory of a size that the driver does not tell.
 void on_opaque(const Call& call) {
@@ -142,8 +152,8 @@ void on_opaque(const Call& call) {
 }
 
 template <typename Dimensions>
-void note_launch(const Call& call, CUfunction function, const Dimensions& given) {
-  call.journal.launch(call.data.context, function, call.data.symbolName,
+void note_launch(const Call& call, CUfunction function, const char* symbol, const Dimensions& given) {
+  call.journal.launch(call.data.context, function, symbol,
                       {{given.gridDimX, given.gridDimY, given.gridDimZ},
                        {given.blockDimX, given.blockDimY, given.blockDimZ},
                        given.sharedMemBytes},
@@ -152,12 +162,17 @@ void note_launch(const Call& call, CUfunction function, const Dimensions& given)
 
 template <typename Parameters>
 void on_launch(const Call& call) {
-  note_launch(call, call.arguments<Parameters>().f, call.arguments<Parameters>());
+  note_launch(call, call.arguments<Parameters>().f, call.data.symbolName, call.arguments<Parameters>());
 }
 
 void on_launch_ex(const Call& call) {
   const auto& given = call.arguments<cuLaunchKernelEx_params>();
-  note_launch(call, given.f, *given.config);
+  note_launch(call, given.f, call.data.symbolName, *given.config);
+}
+
+void on_kernel_node(const Call& call) {
+  const CUDA_KERNEL_NODE_PARAMS_v2& given = *call.arguments<cuGraphAddKernelNode_v2_params>().nodeParams;
+  note_launch(call, given.func != nullptr ? given.func : reinterpret_cast<CUfunction>(given.kern), "kernel_node", given);
 }
 
 struct Hook {
@@ -209,11 +224,12 @@ std::vector<Hook> all_hooks() {
 #if CUDA_VERSION >= 13000
         {on_sync, Kind::plain, {CALL(cuCtxSynchronize_v2)}},
 #endif
-        {on_graph_launch, Kind::plain, {BOTH(cuGraphLaunch)}},
+        {on_graph_memory, Kind::plain, {BOTH(cuGraphLaunch), BOTH(cuGraphUpload), CALL(cuDeviceGraphMemTrim)}},
+        {on_instantiate, Kind::may_run_out, {CALL(cuGraphInstantiateWithFlags), BOTH(cuGraphInstantiateWithParams)}},
+        {on_kernel_node, Kind::plain, {CALL(cuGraphAddKernelNode_v2)}},
         {on_opaque,
          Kind::may_run_out,
-         {CALL(cuArrayCreate_v2), CALL(cuArray3DCreate_v2), CALL(cuMipmappedArrayCreate),
-          CALL(cuGraphInstantiateWithFlags), BOTH(cuGraphInstantiateWithParams)}},
+         {CALL(cuArrayCreate_v2), CALL(cuArray3DCreate_v2), CALL(cuMipmappedArrayCreate)}},
         {on_launch<cuLaunchKernel_params>, Kind::may_run_out, {BOTH(cuLaunchKernel)}},
         {on_launch<cuLaunchCooperativeKernel_params>, Kind::may_run_out, {BOTH(cuLaunchCooperativeKernel)}},
         {on_launch_ex, Kind::may_run_out, {BOTH(cuLaunchKernelEx)}},

@@ -35,7 +35,7 @@ std::string hexadecimal(std::uint64_t number) { return fmt::format("{:#x}", numb
 Journal::Journal(int file, void* driver) : file_(file) {
   for (const char* name : {"cuCtxGetDevice", "cuCtxPopCurrent_v2", "cuCtxPushCurrent_v2", "cuDeviceGetAttribute",
                            "cuDeviceGetName", "cuDeviceGetUuid_v2", "cuDeviceTotalMem_v2", "cuFuncGetAttribute",
-                           "cuKernelGetFunction", "cuMemGetInfo_v2", "cuThreadExchangeStreamCaptureMode"}) {
+                           "cuDeviceGetGraphMemAttribute", "cuStreamIsCapturing", "cuKernelGetFunction", "cuMemGetInfo_v2", "cuThreadExchangeStreamCaptureMode"}) {
     functions_[name] = dlsym(driver, name);
   }
 }
@@ -144,6 +144,24 @@ void Journal::tick(CUcontext context) {
   if (Clock::now() < state.next_sample) return;
   if (const std::size_t before = state.used; sample(state) != before)
     write({.op = Op::sample}, std::to_string(state.gpu), state.used);
+}
+
+// It is written as one block, which is freed and made again at its new size.
+void Journal::follow_graph_memory(CUcontext context, bool may_grow) {
+  Context& state = state_of(context);
+  cuuint64_t held = state.graph_bytes;
+  if (may_grow || held > 0)
+    call("cuDeviceGetGraphMemAttribute", state.gpu, CU_GRAPH_MEM_ATTR_RESERVED_MEM_CURRENT, &held);
+  if (held == state.graph_bytes) return;
+  const std::uint64_t id = static_cast<std::uint64_t>(state.gpu) + 1;  // no block has such an address
+  if (std::exchange(state.graph_bytes, held) > 0) free(context, id, {Op::free});
+  if (held > 0) allocate(context, id, {.op = Op::alloc, .bytes = held, .name = "graph_memory", .detail = "api=graph"});
+}
+
+bool Journal::is_capturing(CUstream stream) const {
+  CUstreamCaptureStatus status = CU_STREAM_CAPTURE_STATUS_NONE;
+  return stream != nullptr && call("cuStreamIsCapturing", stream, &status) == CUDA_SUCCESS &&
+         status != CU_STREAM_CAPTURE_STATUS_NONE;
 }
 
 // The device runtime's functions are a module's undefined symbols.

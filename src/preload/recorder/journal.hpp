@@ -50,6 +50,9 @@ class Journal {
   void launch(CUcontext context, CUfunction function, const char* symbol, const LaunchShape& shape, CUresult status);
   void sync(CUcontext context);
   void tick(CUcontext context);
+  // Writes any change in what the driver holds for graphs. Unless `may_grow`, it asks only if that holds some.
+  void follow_graph_memory(CUcontext context, bool may_grow);
+  [[nodiscard]] bool is_capturing(CUstream stream) const;
 
   // This one needs no lock, since the driver may hold one of its own.
   void load_module(CUcontext context, std::string_view image);
@@ -65,6 +68,7 @@ class Journal {
     std::size_t live_bytes = 0;
     std::size_t most_bytes = 0;
     std::size_t used = 0;
+    std::size_t graph_bytes = 0;
     bool pool_may_shrink = false;
     Clock::time_point next_sample;
   };

@@ -20,7 +20,7 @@ std::size_t size_by_rule(std::string_view call, const std::function<std::optiona
   if (!is_as_measured && estimate->high > 0) {
     session->journal().warn(
         "the libraries' workspaces follow an H100's rules, so the high bound allows for twice as much",
-        2 * estimate->high - estimate->bytes);
+        workspace::high_bound(estimate->high, false) - estimate->bytes);
   } else if (estimate->high - estimate->bytes >= kMiB) {
     session->journal().warn("a library's workspace is known only within bounds", estimate->high - estimate->bytes);
   }

@@ -119,6 +119,17 @@ cudaError Gpu::create_handle(Library library) {
   return cudaSuccess;
 }
 
+cudaError Gpu::connect(const Communicator& communicator) {
+  const Bytes bytes = workspace::nccl_cost(communicator, card().facts(), nccl_).bytes;
+  const driver::Status status = device_->load({.bytes = bytes});
+  write({.op = Op::library,
+         .id = std::string(kLibraries[Library::nccl]),
+         .bytes = bytes,
+         .refused = status != driver::Status::success,
+         .detail = fmt::format("ranks={} peers={}", communicator.ranks, communicator.peers)});
+  return status_of(status);
+}
+
 void* Gpu::allocate_async(Bytes size, const void* stream) {
   if (!async_pool_) async_pool_ = alloc::make_cuda_async(upstream_.emplace(*device_), release_threshold_);
   const int number = async_streams_.try_emplace(stream, static_cast<int>(async_streams_.size())).first->second;

@@ -7,6 +7,7 @@
 #include "driver/device_upstream.hpp"
 #include "preload/standin/journal.hpp"
 #include "preload/standin/setup.hpp"
+#include "workspace/nccl.hpp"
 
 namespace vramplan::standin {
 
@@ -37,6 +38,7 @@ class Gpu {
   // A destroyed handle's memory is used again, so only one more than there have ever been takes any.
   cudaError create_handle(Library library);
   void destroy_handle(Library library) { --handles_[library].live; }
+  cudaError connect(const Communicator& communicator);
 
   // The default stream-ordered pool. Null is a refusal.
   void* allocate_async(Bytes size, const void* stream);
@@ -62,6 +64,7 @@ class Gpu {
   std::optional<driver::Device> device_;
   std::optional<driver::ContextHandle> context_;
   std::map<Library, Handles> handles_;
+  workspace::NcclState nccl_;
 
   std::optional<driver::DeviceUpstream> upstream_;
   alloc::AllocatorPtr async_pool_;

@@ -9,6 +9,7 @@
 #include "preload/standin/loaded.hpp"
 #include "preload/standin/pytorch_pool.hpp"
 #include "preload/standin/streams.hpp"
+#include "preload/standin/graphs.hpp"
 
 namespace vramplan::standin {
 namespace {
@@ -64,6 +65,24 @@ cudaError finish_allocation(Gpu& gpu, const driver::Result<driver::Allocation>& 
   return status_of(result.status);
 }
 
+// On Linux a managed block is only addresses until it is touched, so it is never refused; the replay counts it.
+bool takes_only_addresses(const Gpu& gpu, bool is_managed) { return is_managed && !gpu.card().facts().on_windows; }
+
+driver::Result<driver::Allocation> take_memory(Gpu& gpu, Bytes size, MemoryApi api) {
+  if (takes_only_addresses(gpu, api == MemoryApi::managed)) {
+    const driver::Result<Address> reserved = gpu.device().reserve(round_up(size, gpu.device().page()));
+    return {reserved.status, {reserved.value, size}};
+  }
+  const driver::Result<driver::Allocation> taken = gpu.device().allocate(size);
+  return !taken.ok() && trim_graph_memory(gpu) ? gpu.device().allocate(size) : taken;
+}
+
+driver::Status give_back(Gpu& gpu, const void* pointer, const Allocated& block) {
+  if (takes_only_addresses(gpu, block.type == cudaMemoryTypeManaged))
+    return gpu.device().free_reservation(address_of(pointer));
+  return gpu.free_async(pointer) ? driver::Status::success : gpu.device().free(address_of(pointer));
+}
+
 Gpu* gpu_of_handle(Session& session, std::uint64_t handle) {
   const std::size_t index = handle >> kHandleGpuShift;
   return index < session.all_gpus().size() && session.all_gpus()[index].is_open() ? &session.all_gpus()[index]
@@ -82,9 +101,9 @@ cudaError allocate(void** pointer, std::size_t size, MemoryApi api, const Caller
     *pointer = nullptr;
     if (size == 0) return cudaSuccess;
     if (api == MemoryApi::managed)
-      LockedSession()->journal().warn("managed memory is counted as if all of it were on the card");
+      LockedSession()->journal().warn("managed memory is counted as if kernels touched all of it");
     const Row row{.bytes = bytes_of(size), .detail = api == MemoryApi::managed ? "api=managed" : "api=malloc"};
-    return finish_allocation(gpu, gpu.device().allocate(bytes_of(size)), pointer, row, caller);
+    return finish_allocation(gpu, take_memory(gpu, bytes_of(size), api), pointer, row, caller);
   });
 }
 
@@ -104,7 +123,7 @@ cudaError allocate_async(void** pointer, std::size_t size, const void* stream, c
   return with_current_gpu([&](Gpu& gpu) {
     *pointer = nullptr;
     if (size == 0) return cudaSuccess;
-    if (is_capturing()) LockedSession()->lack_rule_for("the memory of a graph that captures cudaMallocAsync");
+    if (const void* graph = captured_graph(stream)) return add_allocation_node(graph, size, true, pointer);
     if (caller.is_pytorch) write_pool_variables();
     *pointer = gpu.allocate_async(bytes_of(size), stream);
     write_allocation(gpu,
@@ -122,14 +141,14 @@ cudaError allocate_async(void** pointer, std::size_t size, const void* stream, c
 
 cudaError free_memory(void* pointer) {
   if (pointer == nullptr) return with_current_gpu([](Gpu&) { return cudaSuccess; });  // how programs start CUDA
+  if (add_free_node(captured_graph(), pointer)) return cudaSuccess;
   const LockedSession session;
   Gpu* gpu = session->gpu_holding(pointer);
   const auto freed = gpu != nullptr ? allocations().by_address.extract(address_of(pointer))
                                     : std::map<Address, Allocated>::node_type();
   if (freed.empty()) return cudaErrorInvalidValue;
   forget_contents(pointer, freed.mapped().size);
-  const driver::Status status =
-      gpu->free_async(pointer) ? driver::Status::success : gpu->device().free(address_of(pointer));
+  const driver::Status status = give_back(*gpu, pointer, freed.mapped());
   if (freed.mapped().is_segment) {
     note_segment_returned(*gpu);
   } else {

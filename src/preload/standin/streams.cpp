@@ -116,4 +116,9 @@ cudaError capture_info(const void* stream, int* status, unsigned long long* id, 
 
 bool is_capturing() { return !streams().captured.empty(); }
 
+const void* captured_graph(std::optional<const void*> stream) {
+  const LockedSession session;
+  return (stream ? streams().captured.contains(*stream) : is_capturing()) ? streams().graph : nullptr;
+}
+
 }  // namespace vramplan::standin

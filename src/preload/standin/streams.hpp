@@ -21,5 +21,7 @@ void wait_for_event(const void* stream, const void* event);
 cudaError capture_info(const void* stream, int* status, unsigned long long* id, void** graph);
 // Whether any stream is being captured. The session's lock is held.
 bool is_capturing();
+// The graph into which this stream is being captured, or null. With no stream given, any will do.
+const void* captured_graph(std::optional<const void*> stream = std::nullopt);
 
 }  // namespace vramplan::standin

@@ -25,13 +25,14 @@ constexpr int kNoColour = -1;
 
 constexpr std::size_t kLargestFloatMessage = 64 * kKiB;  // as in preload/python's known.py
 
-struct Communicator {
+struct NcclGroup {
   std::string name;
   int rank = 0;
   int ranks = 1;
   int ordinal = 0;
   Mailbox mailbox;
   Count splits = 0;
+  std::set<int> peers;
 };
 
 // Calls `work` with a value of the type; or not at all, for those that C++ lacks.
@@ -82,17 +83,17 @@ NcclStatus receive_soon(std::function<void()> receipt) {
 }
 
 // Each rank gets the same bytes, unless `stride` moves on from one to the next.
-void send_to_all(const Communicator& group, const void* data, std::size_t size, std::size_t stride = 0) {
+void send_to_all(const NcclGroup& group, const void* data, std::size_t size, std::size_t stride = 0) {
   for (int rank = 0; rank < group.ranks && size > 0; ++rank)
     group.mailbox.send(rank, static_cast<const char*>(data) + static_cast<std::size_t>(rank) * stride, size);
 }
 
-void gather(Communicator& group, void* into, std::size_t size) {
+void gather(NcclGroup& group, void* into, std::size_t size) {
   for (int rank = 0; rank < group.ranks; ++rank)
     group.mailbox.receive(rank, static_cast<char*>(into) + static_cast<std::size_t>(rank) * size, size);
 }
 
-NcclStatus reduce_soon(Communicator* group, void* into, std::size_t count, NcclType type, Reduction reduction) {
+NcclStatus reduce_soon(NcclGroup* group, void* into, std::size_t count, NcclType type, Reduction reduction) {
   if (passed_size(count, type) == 0) return NcclStatus::success;
   return receive_soon([=] {
     with_type(type, [&](auto value) {
@@ -107,12 +108,38 @@ NcclStatus reduce_soon(Communicator* group, void* into, std::size_t count, NcclT
   });
 }
 
-NcclStatus open_communicator(Communicator** made, const std::string& name, int ranks, int rank, int ordinal) {
+struct OpenCommunicators {
+  Count live = 0;
+  Count most = 0;
+};
+
+// The session's lock guards them.
+OpenCommunicators& communicators_on(int ordinal) {
+  static auto& all = *new std::map<int, OpenCommunicators>;
+  return all[ordinal];
+}
+
+// Beyond a node's worth, peers share their buffers.
+NcclStatus connect_to(NcclGroup& group, int peer) {
+  constexpr std::size_t kMostWithBuffers = 7;
+  if (peer == group.rank || group.peers.size() == kMostWithBuffers || !group.peers.insert(peer).second)
+    return NcclStatus::success;
+  const Communicator more{.ranks = group.ranks, .peers = 1, .is_open = true};
+  const cudaError status = LockedSession()->with_gpu(group.ordinal, [&](Gpu& gpu) { return gpu.connect(more); });
+  return status == cudaSuccess ? NcclStatus::success : NcclStatus::cuda_error;
+}
+
+NcclStatus receive_from(NcclGroup* group, int rank, void* into, std::size_t size) {
+  return receive_soon([=] { group->mailbox.receive(rank, into, size); });
+}
+
+NcclStatus open_communicator(NcclGroup** made, const std::string& name, int ranks, int rank, int ordinal) {
   const LockedSession session;
-  *made = new Communicator{name, rank, ranks, ordinal, Mailbox(session->setup().folder / name, rank)};
-  if (ranks > 1)
-    session->journal().warn("NCCL's memory was measured with one rank, and it grows with the number of peers");
-  const cudaError status = session->with_gpu(ordinal, [](Gpu& gpu) { return gpu.create_handle(Library::nccl); });
+  *made = new NcclGroup{name, rank, ranks, ordinal, Mailbox(session->setup().folder / name, rank)};
+  // A destroyed one's memory is used again, so only one more than there have ever been takes any.
+  if (++communicators_on(ordinal).live <= communicators_on(ordinal).most) return NcclStatus::success;
+  ++communicators_on(ordinal).most;
+  const cudaError status = session->with_gpu(ordinal, [&](Gpu& gpu) { return gpu.connect({.ranks = ranks}); });
   return status == cudaSuccess ? NcclStatus::success : NcclStatus::cuda_error;
 }
 
@@ -132,19 +159,19 @@ NcclStatus ncclGetUniqueId(UniqueId* id) {
   return NcclStatus::success;
 }
 
-NcclStatus ncclCommInitRank(Communicator** made, int ranks, UniqueId id, int rank) {
+NcclStatus ncclCommInitRank(NcclGroup** made, int ranks, UniqueId id, int rank) {
   return open_communicator(made, id.data(), ranks, rank, current_ordinal());
 }
 
-NcclStatus ncclCommInitRankConfig(Communicator** made, int ranks, UniqueId id, int rank) {
+NcclStatus ncclCommInitRankConfig(NcclGroup** made, int ranks, UniqueId id, int rank) {
   return ncclCommInitRank(made, ranks, id, rank);
 }
 
-NcclStatus ncclCommInitRankScalable(Communicator** made, int ranks, int rank, int /*count*/, const UniqueId* ids) {
+NcclStatus ncclCommInitRankScalable(NcclGroup** made, int ranks, int rank, int /*count*/, const UniqueId* ids) {
   return ncclCommInitRank(made, ranks, *ids, rank);
 }
 
-NcclStatus ncclCommInitAll(Communicator** made, int ranks, const int* ordinals) {
+NcclStatus ncclCommInitAll(NcclGroup** made, int ranks, const int* ordinals) {
   const std::string name = new_communicator_name();
   NcclStatus status = NcclStatus::success;
   for (int rank = 0; rank < ranks && status == NcclStatus::success; ++rank)
@@ -152,7 +179,7 @@ NcclStatus ncclCommInitAll(Communicator** made, int ranks, const int* ordinals) 
   return status;
 }
 
-NcclStatus ncclCommSplit(Communicator* group, int colour, int key, Communicator** made) {
+NcclStatus ncclCommSplit(NcclGroup* group, int colour, int key, NcclGroup** made) {
   const std::array own = {colour, key, group->rank};
   std::vector<std::array<int, 3>> all(static_cast<std::size_t>(group->ranks));
   send_to_all(*group, &own, sizeof(own));
@@ -165,22 +192,23 @@ NcclStatus ncclCommSplit(Communicator* group, int colour, int key, Communicator*
   return open_communicator(made, name, static_cast<int>(all.size()), static_cast<int>(rank), group->ordinal);
 }
 
-NcclStatus ncclCommDestroy(const Communicator* group) {
-  if (group != nullptr) LockedSession()->gpu(group->ordinal)->destroy_handle(Library::nccl);
+NcclStatus ncclCommDestroy(const NcclGroup* group) {
+  const LockedSession session;
+  if (group != nullptr) --communicators_on(group->ordinal).live;
   return NcclStatus::success;
 }
 
-NcclStatus ncclCommCount(const Communicator* group, int* ranks) {
+NcclStatus ncclCommCount(const NcclGroup* group, int* ranks) {
   *ranks = group->ranks;
   return NcclStatus::success;
 }
 
-NcclStatus ncclCommUserRank(const Communicator* group, int* rank) {
+NcclStatus ncclCommUserRank(const NcclGroup* group, int* rank) {
   *rank = group->rank;
   return NcclStatus::success;
 }
 
-NcclStatus ncclCommCuDevice(const Communicator* group, int* ordinal) {
+NcclStatus ncclCommCuDevice(const NcclGroup* group, int* ordinal) {
   *ordinal = group->ordinal;
   return NcclStatus::success;
 }
@@ -200,50 +228,51 @@ NcclStatus ncclGroupEnd() {
   return receive_soon([] {});
 }
 
-NcclStatus ncclSend(const void* from, std::size_t count, NcclType type, int peer, const Communicator* group) {
+NcclStatus ncclSend(const void* from, std::size_t count, NcclType type, int peer, NcclGroup* group) {
   group->mailbox.send(peer, from, passed_size(count, type));
-  return NcclStatus::success;
+  return connect_to(*group, peer);
 }
 
-NcclStatus ncclRecv(void* into, std::size_t count, NcclType type, int peer, Communicator* group) {
-  return receive_soon([=] { group->mailbox.receive(peer, into, passed_size(count, type)); });
+NcclStatus ncclRecv(void* into, std::size_t count, NcclType type, int peer, NcclGroup* group) {
+  receive_from(group, peer, into, passed_size(count, type));
+  return connect_to(*group, peer);
 }
 
 NcclStatus ncclBroadcast(const void* from, void* into, std::size_t count, NcclType type, int root,
-                         Communicator* group) {
+                         NcclGroup* group) {
   if (group->rank == root) send_to_all(*group, from, passed_size(count, type));
-  return ncclRecv(into, count, type, root, group);
+  return receive_from(group, root, into, passed_size(count, type));
 }
 
-NcclStatus ncclBcast(void* buffer, std::size_t count, NcclType type, int root, Communicator* group) {
+NcclStatus ncclBcast(void* buffer, std::size_t count, NcclType type, int root, NcclGroup* group) {
   return ncclBroadcast(buffer, buffer, count, type, root, group);
 }
 
-NcclStatus ncclAllGather(const void* from, void* into, std::size_t count, NcclType type, Communicator* group) {
+NcclStatus ncclAllGather(const void* from, void* into, std::size_t count, NcclType type, NcclGroup* group) {
   send_to_all(*group, from, passed_size(count, type));
   return receive_soon([=] { gather(*group, into, passed_size(count, type)); });
 }
 
-NcclStatus ncclAlltoAll(const void* from, void* into, std::size_t count, NcclType type, Communicator* group) {
+NcclStatus ncclAlltoAll(const void* from, void* into, std::size_t count, NcclType type, NcclGroup* group) {
   send_to_all(*group, from, passed_size(count, type), passed_size(count, type));
   return receive_soon([=] { gather(*group, into, passed_size(count, type)); });
 }
 
 NcclStatus ncclAllReduce(const void* from, void* into, std::size_t count, NcclType type, Reduction reduction,
-                         Communicator* group) {
+                         NcclGroup* group) {
   send_to_all(*group, from, passed_size(count, type));
   return reduce_soon(group, into, count, type, reduction);
 }
 
 NcclStatus ncclReduceScatter(const void* from, void* into, std::size_t count, NcclType type, Reduction reduction,
-                             Communicator* group) {
+                             NcclGroup* group) {
   send_to_all(*group, from, passed_size(count, type), passed_size(count, type));
   return reduce_soon(group, into, count, type, reduction);
 }
 
 NcclStatus ncclReduce(const void* from, void* into, std::size_t count, NcclType type, Reduction reduction, int root,
-                      Communicator* group) {
-  ncclSend(from, count, type, root, group);
+                      NcclGroup* group) {
+  group->mailbox.send(root, from, passed_size(count, type));
   return group->rank == root ? reduce_soon(group, into, count, type, reduction) : NcclStatus::success;
 }
 }

@@ -10,6 +10,7 @@
 #include "preload/standin/pytorch_pool.hpp"
 #include "preload/standin/queue.hpp"
 #include "preload/standin/streams.hpp"
+#include "preload/standin/graphs.hpp"
 
 namespace vramplan::standin {
 namespace {
@@ -110,7 +111,10 @@ cudaError cudaDeviceCanAccessPeer(int* can, int ordinal, int peer) {
 
 cudaError cudaDeviceSetLimit(int limit, std::size_t bytes) { return remembered(set_limit(limit, bytes)); }
 cudaError cudaDeviceGetLimit(std::size_t* bytes, int limit) { return remembered(get_limit(bytes, limit)); }
-cudaError cudaDeviceSynchronize() { return remembered(synchronize()); }
+cudaError cudaDeviceSynchronize() {
+  note_graphs_done();
+  return remembered(synchronize());
+}
 
 cudaError cudaDeviceGetStreamPriorityRange(int* least, int* greatest) {
   if (least != nullptr) *least = 0;
@@ -182,15 +186,6 @@ cudaError cudaStreamIsCapturing(const void* stream, int* status) {
 cudaError cudaStreamGetCaptureInfo(const void* stream, int* status, unsigned long long* id, void** graph) {
   return capture_info(stream, status, id, graph);
 }
-
-// Programs ask only to see whether a graph is empty.
-cudaError cudaGraphGetNodes(void* /*graph*/, void** nodes, std::size_t* count) {
-  if (nodes != nullptr && *count > 0) *nodes = new_handle();
-  *count = 1;
-  return cudaSuccess;
-}
-
-cudaError cudaGraphLaunch() { return launch_unseen(); }
 }
 // NOLINTEND(readability-identifier-naming)
 
