@@ -25,19 +25,16 @@ expr::Scope usual_values(const model::ModelPtr& model) {
 }
 
 result::ListedParameter listed(const model::Parameter& parameter, const expr::Scope& scope) {
-  const auto bound = [&](const model::MaybeExpression& given) {
-    return given && given->can_evaluate(scope) ? std::optional(given->value(scope).number()) : std::nullopt;
-  };
   result::ListedParameter one;
   one.usual.name = parameter.name;
   if (const auto& value = scope[parameter.symbol]) {
     one.usual.text = model::spelling_of(parameter, *value);
-    if (value->is_number() && one.usual.text == value->number().text()) one.usual.number = value->number();
+    one.usual.number = model::number_spelt(parameter, *value);
   }
   if (parameter.value && !parameter.value->mentions().empty()) one.rule = parameter.written_default;
   one.choices = model::spellings_of(parameter);
-  one.min = bound(parameter.min);
-  one.max = bound(parameter.max);
+  one.min = model::bound_in(scope, parameter.min);
+  one.max = model::bound_in(scope, parameter.max);
   one.other_names = parameter.other_names;
   one.meaning = parameter.doc;
   return one;

@@ -1,7 +1,5 @@
 #include "hub/cache.hpp"
 
-#include <fcntl.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <cerrno>
@@ -9,6 +7,7 @@
 #include <fstream>
 
 #include "io/files.hpp"
+#include "io/disk.hpp"
 
 namespace vramplan::hub {
 
@@ -52,17 +51,7 @@ void store(const fs::path& path, std::string_view text) {
   std::error_code error;
   fs::create_directories(path.parent_path(), error);
   if (error) throw io::file_error("write", path, error.value());
-  std::string draft = path.parent_path() / ".draft-XXXXXX";
-  const int descriptor = mkostemp(draft.data(), O_CLOEXEC);
-  if (descriptor < 0) throw io::file_error("write", path, errno);
-  errno = ENOSPC;  // which is why a write stops short
-  const bool is_stored = write(descriptor, text.data(), text.size()) == std::ssize(text) && fsync(descriptor) == 0 &&
-                         std::rename(draft.c_str(), path.c_str()) == 0;
-  const int cause = errno;
-  close(descriptor);
-  if (is_stored) return;
-  fs::remove(draft, error);
-  throw io::file_error("write", path, cause);
+  io::write_output(path, text);
 }
 
 }  // namespace vramplan::hub

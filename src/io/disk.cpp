@@ -10,6 +10,7 @@
 #include <cstdio>
 #include <filesystem>
 #include <memory>
+#include <atomic>
 
 namespace vramplan::io {
 namespace {
@@ -130,7 +131,8 @@ void write_output(const std::string& path, std::string_view text) {
   }
   check_writable(path);
   const fs::path target = final_target(path);
-  const fs::path draft = target.parent_path() / fmt::format(".vramplan-{}.tmp", getpid());
+  static std::atomic<unsigned> drafts = 0;  // threads may write at once
+  const fs::path draft = target.parent_path() / fmt::format(".vramplan-{}-{}.tmp", getpid(), ++drafts);
   const File file(std::fopen(draft.c_str(), "wbx"));
   if (!file) throw file_error("write", path, errno);
   std::error_code ignored;

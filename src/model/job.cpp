@@ -137,9 +137,7 @@ class BoundRequest {
       const bool is_chosen = std::ranges::count(request_.chosen, parameter.name) > 0;
       if (parameter.is_record || (parameter.is_derived && !is_chosen)) continue;
       const expr::Value& value = *first_scope_[parameter.symbol];
-      const std::string text = spelling_of(parameter, value);
-      const bool is_a_number = value.is_number() && text == value.number().text();
-      settings.push_back({parameter.name, text, is_a_number ? std::optional(value.number()) : std::nullopt,
+      settings.push_back({parameter.name, spelling_of(parameter, value), number_spelt(parameter, value),
                           is_chosen || parameter.is_shown || model_.parameters.size() <= kFewParameters});
     }
     return settings;
@@ -313,10 +311,7 @@ std::pair<std::optional<Number>, std::optional<Number>> parameter_bounds(const R
       throw InputError(parameter.range->position(), "a `range` is a list of two numbers");
     return {ends.items()[0].number(), ends.items()[1].number()};
   }
-  const auto bound = [&](const MaybeExpression& given) {
-    return given && given->can_evaluate(scope) ? std::optional(given->value(scope).number()) : std::nullopt;
-  };
-  return {bound(parameter.min), bound(parameter.max)};
+  return {bound_in(scope, parameter.min), bound_in(scope, parameter.max)};
 }
 
 Settings advised_settings(const AdvisedChange& change, const Request& request, const InstalledGpus& node) {

@@ -60,6 +60,15 @@ std::string spelling_of(const Parameter& parameter, const Value& value) {
   return value.is_true() ? "true" : "false";
 }
 
+std::optional<Number> number_spelt(const Parameter& parameter, const expr::Value& value) {
+  const bool is_a_number = value.is_number() && spelling_of(parameter, value) == value.number().text();
+  return is_a_number ? std::optional(value.number()) : std::nullopt;
+}
+
+std::optional<Number> bound_in(const expr::Scope& scope, const MaybeExpression& bound) {
+  return bound && bound->can_evaluate(scope) ? std::optional(bound->value(scope).number()) : std::nullopt;
+}
+
 const Choice* find_choice(const Parameter& parameter, std::string_view spelling) {
   const auto found = std::ranges::find(parameter.choices, spelling, &Choice::spelling);
   return found != parameter.choices.end() ? &*found : nullptr;

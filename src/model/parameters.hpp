@@ -19,6 +19,10 @@ void check_new_name(const std::string& name, const Position& position);
 Names spellings_of(const Parameter& parameter);
 // A value of it, as a user would set it.
 std::string spelling_of(const Parameter& parameter, const expr::Value& value);
+// The number that this spells, unless it is a word or a list.
+std::optional<Number> number_spelt(const Parameter& parameter, const expr::Value& value);
+// A `min` or a `max`, where it is given and its names have values.
+std::optional<Number> bound_in(const expr::Scope& scope, const MaybeExpression& bound);
 const Choice* find_choice(const Parameter& parameter, std::string_view spelling);
 
 // The value of a choice of any parameter, or of a constant.

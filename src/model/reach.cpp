@@ -168,7 +168,7 @@ class Walker {
   void walk(const PhaseStep& step) { walk(step.steps); }
   void walk(const SyncStep& step) { (*this)(step.wanted); }
   void walk(const LoadStep& /*step*/) {}
-  void walk(const CommunicatorStep& step) { visit_present(*this, {&step.ranks, &step.channels, &step.peers}); }
+  void walk(const CommunicatorStep& step) { visit_expressions(*this, step); }
   // It reads the card's size only for short-lived blocks, so a card that cannot hold the rest need not be tried.
   void walk(const TransformersStep& step) {
     runs_transformers_ = true;

@@ -59,6 +59,11 @@ void visit_expressions(Visitor& visit, const AliasStep& step) {
   }
 }
 
+template <typename Visitor>
+void visit_expressions(Visitor& visit, const CommunicatorStep& step) {
+  visit_present(visit, {&step.ranks, &step.channels, &step.peers});
+}
+
 // The indices of the buffers that it passes, but not its arguments.
 template <typename Visitor>
 void visit_expressions(Visitor& visit, const CallStep& call) {

@@ -49,6 +49,26 @@ TEST_CASE("the families match their runs on an H100") {
   CHECK(errors[errors.size() / 2] <= 0.005);
 }
 
+TEST_CASE("shapes and options that played no part in the rules match their runs on an H100") {
+  std::vector<double> errors;
+  for (CsvReader runs(read_source(repository_path("tests/data/families/fresh.csv")), "model"); runs.next_row();) {
+    const std::string_view whole = runs["model"];
+    std::string arguments = "--device h100-80gb " + std::string(whole.substr(0, whole.find(':')));
+    for (const std::string_view setting : split(whole.substr(whole.find(':') + 1), ',')) {
+      const std::string_view value = setting.substr(setting.find('=') + 1);
+      arguments += setting.starts_with("params=") ? fmt::format(" --params $ROOT/{}", value)
+                   : setting.starts_with("gpus=") ? fmt::format(" --gpus {}", value)
+                                                  : fmt::format(" --set {}", setting);
+    }
+    const double real = std::stod(std::string(runs["max_reserved"]));
+    errors.push_back(std::abs(hf_result(arguments)["gpus"][0]["peak_reserved_bytes"].get<double>() / real - 1));
+    INFO(whole);
+    CHECK(errors.back() <= 0.03);
+  }
+  std::ranges::sort(errors);
+  CHECK(errors[errors.size() / 2] <= 0.005);
+}
+
 // The counts are transformers' own, from num_parameters().
 TEST_CASE("a shape has the weights that transformers counts") {
   for (const auto& [shape, weights] :

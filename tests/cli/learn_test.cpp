@@ -67,7 +67,7 @@ std::string recorded_runs(const std::string& program, const std::vector<Count>& 
   return runs;
 }
 
-TEST_CASE("a solver that is recorded small is predicted at 36 GiB, and cuFFT's unseen workspace is within the bounds") {
+TEST_CASE("a solver that is recorded small is predicted at 36 GiB, and so is cuFFT's unseen workspace") {
   const Sandbox box;
   const Json report = box.run("learn -o m.yaml --format json" + recorded_runs("solver", {64, 100, 128, 160})).json();
   CHECK(report["left_out_error"] == 0);
@@ -79,7 +79,7 @@ TEST_CASE("a solver that is recorded small is predicted at 36 GiB, and cuFFT's u
     return box.run("predict --device a100-40gb --format json " + model).json()["results"][0];
   };
   CHECK(on("$ROOT/tests/data/recordings/solver-1000.csv")["verdict"] == "does_not_fit");
-  CHECK(on("m.yaml:n=1000")["verdict"] == "tight");
+  CHECK(box.run("compare m.yaml $ROOT/tests/data/recordings/solver-1000.csv:n=1000 --tolerance 0.1%").exit_code == 0);
 }
 
 TEST_CASE("learn follows a heap limit, a pool, and a loop whose length changes") {

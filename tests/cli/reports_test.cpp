@@ -26,7 +26,7 @@ std::vector<Names> indexed_logs() {
     Names cells;
     std::istringstream row(line);
     for (std::string cell; std::getline(row, cell, '\t');) cells.push_back(cell);
-    if (cells[1] != "tool" && cells[1] != "config.json" && cells[1] != "scontrol") rows.push_back(cells);
+    if (cells[1] != "tool" && cells[1] != "config.json") rows.push_back(cells);
   }
   return rows;
 }

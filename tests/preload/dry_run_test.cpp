@@ -33,6 +33,21 @@ TEST_CASE("a dry run takes what a model of the same calls does") {
   CHECK(dry_peak("fft") == modelled("context: {libraries: [cufft]}\nbuffers: {workspace: 1324960000}"));
 }
 
+TEST_CASE("graphs in a dry run share memory only once the program has waited, and keep it until it is trimmed") {
+  const Bytes with_streams = kH100Context + 2 * kMiB;
+  CHECK(dry_peak("graph=100 graph=100") == with_streams + 256 * kMiB);
+  CHECK(dry_peak("graph=100 sync graph=100 take=10") == with_streams + 138 * kMiB);
+  CHECK(dry_peak("graph=100 trim take=200") == with_streams + 200 * kMiB);
+  CHECK(dry_result(dry_run(Sandbox(), "graph=40000 sync take=60000"))["verdict"] == "fits");
+}
+
+TEST_CASE("managed memory in a dry run may exceed the card, but not on Windows") {
+  const Json result = dry_result(dry_run(Sandbox(), "take=1000 managed=100000"));
+  CHECK(result["verdict"] == "tight");
+  CHECK(result["gpus"][0]["managed"]["spilled_bytes"] > 20'000 * kMiB);
+  CHECK(dry_run(Sandbox(), "managed=30000", "--device rtx-4090:os=windows").exit_code == 1);
+}
+
 TEST_CASE("a program sees the card that is named, whatever GPUs its shell has") {
   const Ran ran = Sandbox().run(
       fmt::format("dry-run --device rtx-3060 {} -- {} describe half", kUnderStandIn, VRAMPLAN_PRETEND_PROGRAM),

@@ -37,6 +37,7 @@ class ArgumentCheck {
                      [&](const CallStep& call) { add_call(read, call); },
                      [&](const SyncStep& sync) { read(sync.wanted); },
                      [&](const TransformersStep& job) { read(job.record); },
+                     [&](const CommunicatorStep& opened) { visit_expressions(read, opened); },
                      [](const LoadStep&) {},
                      [](const TraceStep&) {},
                  },

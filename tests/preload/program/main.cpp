@@ -44,6 +44,21 @@ void take_mapped(std::size_t size) {
   check(cuMemRelease(memory));
 }
 
+// It takes that much and frees it, and is launched on a new stream.
+void launch_graph(std::size_t size) {
+  cudaStream_t stream = nullptr;
+  cudaGraph_t graph = nullptr;
+  cudaGraphExec_t runnable = nullptr;
+  void* block = nullptr;
+  check(cudaStreamCreate(&stream));
+  check(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal));
+  check(cudaMallocAsync(&block, size, stream));
+  check(cudaFreeAsync(block, stream));
+  check(cudaStreamEndCapture(stream, &graph));
+  check(cudaGraphInstantiate(&runnable, graph, 0));
+  check(cudaGraphLaunch(runnable, stream));
+}
+
 void describe_card(std::size_t /*unused*/) {
   cudaDeviceProp card{};
   check(cudaGetDeviceProperties(&card, 0));
@@ -88,6 +103,10 @@ int main(int argc, char** argv) {
       {"free", [](std::size_t) { check(cudaFree(blocks.back())); }},
       {"async", [](std::size_t size) { check(cudaMallocAsync(&blocks.emplace_back(), size, nullptr)); }},
       {"mapped", take_mapped},
+      {"managed", [](std::size_t size) { check(cudaMallocManaged(&blocks.emplace_back(), size)); }},
+      {"graph", launch_graph},
+      {"sync", [](std::size_t) { check(cudaDeviceSynchronize()); }},
+      {"trim", [](std::size_t) { check(cudaDeviceGraphMemTrim(0)); }},
       {"half", take_half_of_free},
       {"child", take_in_child},
       {"gpu", [](std::size_t size) { check(cudaSetDevice(static_cast<int>(size >> 20))); }},
