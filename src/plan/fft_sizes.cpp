@@ -33,16 +33,14 @@ FftPlans plans_of(const std::vector<Job>& jobs) {
   return plans;
 }
 
-// The parameters that are a plan's sides, by their value. Those of one value are changed together.
-std::map<Count, Names> sides_among_settings(const std::vector<Job>& jobs, const FftPlans& plans) {
-  std::map<Count, Names> sides;
+Names settings_equal_to(const std::vector<Job>& jobs, Count value) {
+  Names names;
   for (const Job& job : jobs) {
     for (const Output& setting : job.settings()) {
-      if (setting.number && setting.number->is_whole() && plans.sides.contains(setting.number->floor()))
-        add_once(sides[setting.number->floor()], setting.name);
+      if (setting.number == Number(value)) add_once(names, setting.name);
     }
   }
-  return sides;
+  return names;
 }
 
 struct Resized {
@@ -50,21 +48,29 @@ struct Resized {
   Names settings;
 };
 
-// A parameter that follows an earlier one, as `ny: n` does, needs no setting of its own.
 Resized resized(const Scenario& scenario, const std::map<Count, Names>& sides, const std::map<Count, Count>& to) {
   Resized changed{scenario};
   for (const auto& [side, wanted] : to) {
     const std::string value = std::to_string(wanted);
     for (const std::string& name : sides.at(side)) {
-      const auto has_followed = [&](const Job& job) {
-        return std::ranges::any_of(job.settings(), [&](const Output& one) { return one.name == name && one.text == value; });
-      };
-      if (!changed.settings.empty() && std::ranges::any_of(changed.scenario.jobs(), has_followed)) continue;
       changed.scenario.set(name, value, typed_position(name, value));
       changed.settings.push_back(name + "=" + value);
     }
   }
   return changed;
+}
+
+// The parameters that have a side's value, which are changed together; or just one, where the others follow it.
+Names parameters_of_side(const Scenario& scenario, const std::vector<Job>& jobs, Count side) {
+  Names names = settings_equal_to(jobs, side);
+  for (const std::string& name : names) {
+    try {
+      const Scenario doubled = resized(scenario, {{side, {name}}}, {{side, 2 * side}}).scenario;
+      if (settings_equal_to(doubled.jobs(), side).empty()) return {name};
+    } catch (const InputError&) {  // the model forbids that size
+    }
+  }
+  return names;
 }
 
 // Moves each side in turn to the nearest at which the workspace is least.
@@ -73,7 +79,7 @@ std::optional<Resized> nearest_cheap(const Scenario& scenario, const std::map<Co
   std::map<Count, Count> chosen;
   for (const auto& [side, names] : sides) {
     std::map<Count, Count> tried = chosen;
-    for (Count step = 1; step <= std::min(side / 4, kFurthestStep) && workspace > 0; ++step) {
+    for (Count step = 1; step <= std::min(side / 4, kFurthestStep) && workspace > 0 && !names.empty(); ++step) {
       tried[side] = side + direction * step;
       try {
         const Bytes smaller = plans_of(resized(scenario, sides, tried).scenario.jobs()).workspace;
@@ -93,7 +99,8 @@ std::vector<TriedChange> try_fft_sizes(const Scenario& scenario, const std::vect
   std::vector<TriedChange> tried;
   const FftPlans plans = plans_of(jobs);
   if (plans.workspace == 0) return tried;
-  const std::map<Count, Names> sides = sides_among_settings(jobs, plans);
+  std::map<Count, Names> sides;
+  for (const Count side : plans.sides) sides[side] = parameters_of_side(scenario, jobs, side);
   for (const Count direction : {1, -1}) {
     const std::optional<Resized> cheap = nearest_cheap(scenario, sides, plans.workspace, direction);
     if (!cheap) continue;

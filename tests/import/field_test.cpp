@@ -1,6 +1,7 @@
 #include <map>
 #include <sstream>
 
+#include "core/quantity.hpp"
 #include "support/testing.hpp"
 
 namespace vramplan::testing {

@@ -32,8 +32,8 @@ def run_one_rank(job: Job, gpus: int) -> None:
 
 
 def main() -> None:
-    os.environ["PYTORCH_NVML_BASED_CUDA_CHECK"] = "1"  # or an import starts CUDA, and no case could be forked
-    import peft  # noqa: F401 - once, and not in each case's process
+    if "vramplan_dry_run" in sys.modules:  # on a real card this starts CUDA, and then no case could be forked
+        import peft  # noqa: F401 - once, and not in each case's process
 
     table = csv.writer(sys.stdout, lineterminator="\n")
     table.writerow(["model", *FIGURES])

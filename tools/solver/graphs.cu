@@ -25,7 +25,8 @@ void look() {
 }
 
 __global__ void linger() {
-  for (const long long start = clock64(); clock64() - start < 200'000'000;) {}
+  for (const long long start = clock64(); clock64() - start < 200'000'000;) {
+  }
 }
 
 __global__ void with_frame(int* out, int at) {
@@ -100,7 +101,7 @@ void pools() {
     properties.allocType = cudaMemAllocationTypePinned;
     properties.location.type = cudaMemLocationTypeDevice;
     cudaMemPool_t pool = nullptr;
-    unsigned long long everything = -1;
+    unsigned long long everything = ~0ULL;
     void* block = nullptr;
     require(cudaMemPoolCreate(&pool, &properties));
     require(cudaMemPoolSetAttribute(pool, cudaMemPoolAttrReleaseThreshold, &everything));

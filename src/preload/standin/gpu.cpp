@@ -146,10 +146,10 @@ bool Gpu::free_async(const void* pointer) {
   return !block.empty();
 }
 
-void Gpu::set_release_threshold(std::uint64_t bytes) {
+void Gpu::set_release_threshold(std::uint64_t bytes, bool of_default_pool) {
   release_threshold_ = static_cast<Bytes>(std::min<std::uint64_t>(bytes, kLargestSize));
   write({.op = Op::limit, .id = "release_threshold", .bytes = release_threshold_});
-  if (async_pool_)
+  if (async_pool_ && of_default_pool)
     journal_.doubt(Doubt::Direction::either, "the pool's release threshold was changed after its first use");
 }
 

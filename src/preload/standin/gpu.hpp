@@ -43,7 +43,7 @@ class Gpu {
   // The default stream-ordered pool. Null is a refusal.
   void* allocate_async(Bytes size, const void* stream);
   bool free_async(const void* pointer);
-  void set_release_threshold(std::uint64_t bytes);
+  void set_release_threshold(std::uint64_t bytes, bool of_default_pool);
   void synchronize();
   void trim_async_pool();
   [[nodiscard]] const alloc::Allocator* async_pool() const { return async_pool_.get(); }

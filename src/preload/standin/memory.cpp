@@ -6,10 +6,10 @@
 
 #include "preload/call_site.hpp"
 #include "preload/standin/contents.hpp"
+#include "preload/standin/graphs.hpp"
 #include "preload/standin/loaded.hpp"
 #include "preload/standin/pytorch_pool.hpp"
 #include "preload/standin/streams.hpp"
-#include "preload/standin/graphs.hpp"
 
 namespace vramplan::standin {
 namespace {
@@ -119,7 +119,7 @@ cudaError allocate_pitched(void** pointer, std::size_t* pitch, std::size_t width
   });
 }
 
-cudaError allocate_async(void** pointer, std::size_t size, const void* stream, const Caller& caller) {
+cudaError allocate_async(void** pointer, std::size_t size, const void* stream, const Caller& caller, const void* pool) {
   return with_current_gpu([&](Gpu& gpu) {
     *pointer = nullptr;
     if (size == 0) return cudaSuccess;
@@ -131,7 +131,7 @@ cudaError allocate_async(void** pointer, std::size_t size, const void* stream, c
                       .bytes = bytes_of(size),
                       .stream = stream != nullptr ? id_of(stream) : "",
                       .refused = *pointer == nullptr,
-                      .detail = "api=async"},
+                      .detail = pool != nullptr ? "api=async mempool=" + id_of(pool) : "api=async"},
                      caller);
     if (*pointer == nullptr) return cudaErrorMemoryAllocation;
     allocations().by_address[address_of(*pointer)] = {.size = bytes_of(size), .id = id_of(*pointer)};

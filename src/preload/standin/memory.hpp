@@ -19,7 +19,9 @@ enum class MemoryApi { malloc, managed };
 cudaError allocate(void** pointer, std::size_t size, MemoryApi api, const Caller& caller);
 cudaError allocate_pitched(void** pointer, std::size_t* pitch, std::size_t width, std::size_t rows,
                            const Caller& caller);
-cudaError allocate_async(void** pointer, std::size_t size, const void* stream, const Caller& caller);
+// `pool` is null for the default one.
+cudaError allocate_async(void** pointer, std::size_t size, const void* stream, const Caller& caller,
+                         const void* pool = nullptr);
 // Whichever way it was allocated.
 cudaError free_memory(void* pointer);
 

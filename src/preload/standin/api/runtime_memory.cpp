@@ -8,8 +8,13 @@
 namespace vramplan::standin {
 namespace {
 
-// A GPU's default pool is the only one, and the GPU stands for it.
-Gpu& gpu_of_pool(void* pool) { return *static_cast<Gpu*>(pool); }
+// All of a GPU's pools are one while the program runs. The journal names each, so the replay keeps them apart.
+struct AsyncPool {
+  Gpu* gpu = nullptr;
+  bool is_default = true;
+};
+
+Gpu& gpu_of_pool(const AsyncPool* pool) { return *pool->gpu; }
 
 }  // namespace
 
@@ -38,33 +43,36 @@ cudaError cudaMallocAsync(void** pointer, std::size_t size, const void* stream) 
   return remembered(allocate_async(pointer, size, stream, Caller::at(__builtin_return_address(0))));
 }
 
-cudaError cudaMallocFromPoolAsync(void** pointer, std::size_t size, void* /*pool*/, const void* stream) {
-  return cudaMallocAsync(pointer, size, stream);
+cudaError cudaMallocFromPoolAsync(void** pointer, std::size_t size, const AsyncPool* pool, const void* stream) {
+  return remembered(allocate_async(pointer, size, stream, Caller::at(__builtin_return_address(0)),
+                                   pool->is_default ? nullptr : pool));
 }
 
 cudaError cudaFree(void* pointer) { return remembered(free_memory(pointer)); }
 cudaError cudaMemGetInfo(std::size_t* free, std::size_t* total) { return remembered(memory_info(free, total)); }
 
-cudaError cudaDeviceGetDefaultMemPool(void** pool, int ordinal) {
+cudaError cudaDeviceGetDefaultMemPool(const AsyncPool** pool, int ordinal) {
+  static auto& defaults = *new std::map<int, AsyncPool>;
   return remembered(LockedSession()->with_gpu(ordinal, [&](Gpu& gpu) {
-    *pool = &gpu;
+    *pool = &(defaults[gpu.index()] = {&gpu});
     return cudaSuccess;
   }));
 }
 
-cudaError cudaMemPoolCreate(void** pool) {
-  LockedSession()->journal().doubt(Doubt::Direction::larger,
-                                   "a pool from cudaMemPoolCreate is taken for the default one");
-  return cudaDeviceGetDefaultMemPool(pool, current_ordinal());
+cudaError cudaMemPoolCreate(const AsyncPool** pool) {
+  return remembered(with_current_gpu([&](Gpu& gpu) {
+    *pool = new AsyncPool{&gpu, false};
+    return cudaSuccess;
+  }));
 }
 
-cudaError cudaMemPoolSetAttribute(void* pool, int attribute, const std::uint64_t* value) {
+cudaError cudaMemPoolSetAttribute(const AsyncPool* pool, int attribute, const std::uint64_t* value) {
   const LockedSession session;
-  if (attribute == cudaMemPoolAttrReleaseThreshold) gpu_of_pool(pool).set_release_threshold(*value);
+  if (attribute == cudaMemPoolAttrReleaseThreshold) gpu_of_pool(pool).set_release_threshold(*value, pool->is_default);
   return cudaSuccess;
 }
 
-cudaError cudaMemPoolGetAttribute(void* pool, int attribute, void* value) {
+cudaError cudaMemPoolGetAttribute(const AsyncPool* pool, int attribute, void* value) {
   const LockedSession session;
   const alloc::Allocator* allocator = gpu_of_pool(pool).async_pool();
   const bool is_reserved =
@@ -79,7 +87,7 @@ cudaError cudaMemPoolGetAttribute(void* pool, int attribute, void* value) {
   return cudaSuccess;
 }
 
-cudaError cudaMemPoolTrimTo(void* pool, std::size_t keep) {
+cudaError cudaMemPoolTrimTo(const AsyncPool* pool, std::size_t keep) {
   const LockedSession session;
   if (keep == 0) gpu_of_pool(pool).trim_async_pool();
   return cudaSuccess;
