@@ -25,16 +25,13 @@ class GraphPool final : public Allocator {
       const Bytes range = round_up(size, kGraphStep);
       if (!upstream_.map(range)) return refuse(range);
       reserved_ += range;
-      seams_.insert(-reserved_);
       best = add_hole(-reserved_, range);
+    } else if (!freed_sizes_.empty() && !freed_sizes_.contains(size)) {
+      doubted_ += size > kGraphStep ? round_up(size, kGraphStep) : size;
     }
     const auto [hole, address] = *best;
     remove_hole(address);
     if (hole > size) add_hole(address + size, hole - size);
-    // Ranges are often next to each other, but not always, and then this would have taken a new one.
-    const auto seam = seams_.upper_bound(address);
-    if (seam != seams_.end() && *seam < address + size && doubted_.insert(size).second)
-      uncertainty_ += round_up(size, kGraphStep);
     allocated_ += size;
     return blocks_.make(address, size);
   }
@@ -43,6 +40,7 @@ class GraphPool final : public Allocator {
     Address start = block->address;
     Address end = block->end();
     allocated_ -= block->size;
+    freed_sizes_.insert(block->size);
     blocks_.discard(block);
     if (holes_.contains(end)) end += remove_hole(end);
     if (const auto after = holes_.lower_bound(start); after != holes_.begin()) {
@@ -57,10 +55,10 @@ class GraphPool final : public Allocator {
     upstream_.unmap(std::exchange(reserved_, 0));
     holes_.clear();
     by_size_.clear();
-    seams_.clear();
   }
 
-  [[nodiscard]] Bytes uncertainty() const override { return uncertainty_; }
+  // The driver does not always find the hole that this does, and then takes new addresses.
+  [[nodiscard]] Bytes uncertainty() const override { return round_up(doubted_, kGraphStep); }
 
  private:
   using BySize = std::set<std::pair<Bytes, Address>>;
@@ -82,9 +80,8 @@ class GraphPool final : public Allocator {
   BlockPool blocks_;
   std::map<Address, Bytes> holes_;  // addresses fall from 0, as the real ones fall
   BySize by_size_;
-  std::set<Address> seams_;  // where each range starts
-  std::set<Bytes> doubted_;  // sizes; the next block of one would find the range that the first took
-  Bytes uncertainty_ = 0;
+  std::set<Bytes> freed_sizes_;
+  Bytes doubted_ = 0;  // the blocks that went into a hole which none of their size had left
 };
 
 }  // namespace

@@ -58,8 +58,7 @@ void EventDigest::add(const Event& event) {
                  [&](const Allocate& block) {
                    entry_for(made_by_, block.id) = events_;
                    mix({block.pool == PoolId::none ? 'D' : 'A', block.bytes, block.pitched_rows, block.stream});
-                   if (block.kind == MemoryKind::managed) mix({'M'});
-                   if (is_private(block.pool)) mix({'P', static_cast<std::int64_t>(block.pool)});
+                   if (block.kind == MemoryKind::graph) mix({'P', static_cast<std::int64_t>(block.pool)});
                  },
                  [&](const Free& block) {
                    mix({'F', made_by_[index_of(block.id)]});

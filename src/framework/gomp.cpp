@@ -10,8 +10,10 @@ namespace {
 enum class Directives { openacc, openmp };
 constexpr EnumNames<Directives, 2> kDirectives{"kind of directives", {"openacc", "openmp"}};
 
-constexpr Overhead kGompOverhead{2 * kMiB, 0, 4 * kMiB, "measured on an H100"};  // a page for kernels' arguments
-constexpr Bytes kOwnVariables = 16;                                              // in a frame that has private arrays
+// Pages for the kernels' arguments, and for the variables of OpenMP's library on the card.
+constexpr Overhead kGompOverhead{2 * kMiB, 0, 4 * kMiB, "measured on an H100"};
+constexpr Overhead kOpenMpOverhead{6 * kMiB, 0, 12 * kMiB, "measured on an H100"};
+constexpr Bytes kOwnVariables = 16;  // in a frame that has private arrays
 
 constexpr Count kLanes = 32;
 constexpr Count kWarpsOfTeam = 8;
@@ -45,7 +47,8 @@ Kernel openmp_launch(Kernel kernel, const CardFacts& card, const Label* stacks) 
   const Count most_teams = std::max<Count>(kRegistersOfSm / (registers * kLanes * kWarpsOfTeam), 1) * card.sms;
   kernel.grid = Extent{{std::min(kernel.grid ? kernel.grid->volume() : most_teams, most_teams), 1, 1}};
   kernel.block = {{kLanes, kWarpsOfTeam, 1}};
-  kernel.scratch = {{stacks, kWarpsOfTeam * std::max(kStackOfWarp, checked_add(of_thread, of_team)), ScratchUnit::block}};
+  kernel.scratch = {
+      {stacks, kWarpsOfTeam * std::max(kStackOfWarp, checked_add(of_thread, of_team)), ScratchUnit::block}};
   kernel.uses_printf = true;
   if (kernel.mallocs.empty()) {  // one byte is enough to create the heap
     kernel.threads = 1;
@@ -62,7 +65,7 @@ Framework gomp(Options& options) {
   Framework framework = cuda();
   framework.title = "libgomp";
   framework.launch = is_openmp ? openmp_launch : openacc_launch;
-  framework.overhead = on_any_card(kGompOverhead);
+  framework.overhead = on_any_card(is_openmp ? kOpenMpOverhead : kGompOverhead);
   return framework;
 }
 

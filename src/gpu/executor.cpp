@@ -4,8 +4,8 @@
 
 #include "core/id_pool.hpp"
 #include "core/overloaded.hpp"
-#include "gpu/launcher.hpp"
 #include "gpu/graphs.hpp"
+#include "gpu/launcher.hpp"
 
 namespace vramplan::gpu {
 namespace {
@@ -90,7 +90,9 @@ class Executor {
   MaybeRefused allocate_managed(Bytes bytes, DeviceBlock& block) const {
     constexpr Bytes kLeftFree = 256 * kMiB;
     if (bytes > free_memory() - kLeftFree) {
-      throw GpuError("the model has more managed memory than the card has free, and a real card may hang on that; measure it at a size that fits");
+      throw GpuError(
+          "the model has more managed memory than the card has free, and a real card may hang on that; measure it at a "
+          "size that fits");
     }
     const auto size = static_cast<std::size_t>(bytes);
     const Status status = VRAMPLAN_CUDA(cuMemAllocManaged, &block.address, size, CU_MEM_ATTACH_GLOBAL);
@@ -103,10 +105,10 @@ class Executor {
   }
 
   MaybeRefused allocate(const Allocate& request, DeviceBlock& block) {
-    block = {0, streams_.at(static_cast<std::size_t>(request.stream)), asynchronous_ && request.pool == PoolId::own};
+    block = {0, streams_.at(static_cast<std::size_t>(request.stream)), asynchronous_ && request.pool != PoolId::none};
     if (request.bytes == 0) return std::nullopt;
     if (request.kind == MemoryKind::managed) return allocate_managed(request.bytes, block);
-    if (is_private(request.pool)) {
+    if (request.kind == MemoryKind::graph) {
       block.graph = request.pool;
       return graphs_.allocate(request) ? std::nullopt : out_of_memory(request.bytes);
     }

@@ -1,5 +1,6 @@
 // What simulation codes have beside their arrays: FFT plans, managed memory, communicators and GCC's runtime.
 #include "support/testing.hpp"
+#include "trace/recording.hpp"
 
 namespace vramplan::testing {
 namespace {
@@ -77,7 +78,8 @@ TEST_CASE("managed memory spills on Linux, which is never a plain fit") {
   box.write("m.yaml", model);
   box.write("node.yaml", "host_memory: 8 GiB\ngpus: [rtx-4090]");
   CHECK_HAS(box.run("predict m.yaml --node node.yaml").out, "the host has only 8.00 GiB");
-  CHECK(box.run("solve m.yaml --maximize field --device rtx-4090 --format json").json()["results"][0]["value"] < 20 * kGiB);
+  CHECK(box.run("solve m.yaml --maximize field --device rtx-4090 --format json").json()["results"][0]["value"] <
+        20 * kGiB);
 }
 
 TEST_CASE("NCCL takes what it did for one rank on an H100, with each number of channels") {
@@ -85,8 +87,9 @@ TEST_CASE("NCCL takes what it did for one rank on an H100, with each number of c
   for (CsvReader runs(read_source(repository_path("tests/data/nccl-h100.csv")), "open"); runs.next_row();) {
     const std::string variables(runs["variables"]);
     if (runs["ranks"] != "1" || variables.find("CONNECT") != std::string::npos) continue;
-    const std::string step = fmt::format("  - communicator: {{{}}}\n",
-                                         variables.empty() ? "" : "channels: " + variables.substr(variables.find('=') + 1));
+    const std::string step =
+        fmt::format("  - communicator: {{{}}}\n",
+                    variables.empty() ? "" : "channels: " + variables.substr(variables.find('=') + 1));
     const Bytes first = std::stoll(std::string(runs["open"]));
     CHECK(peak_beyond_context("steps:\n" + step) == first);
     CHECK(peak_beyond_context("steps:\n" + step + step) == first + std::stoll(std::string(runs["second_open"])));
@@ -97,10 +100,15 @@ TEST_CASE("NCCL takes what it did for one rank on an H100, with each number of c
 
 // The rows of tests/data/nccl-public.csv that name a card and a number of ranks.
 TEST_CASE("NCCL's published figures are within its bounds") {
-  for (const auto& [card, step, mebibytes] : std::vector<std::tuple<std::string, std::string, Bytes>>{
-           {"a100-40gb", "{ranks: 2}", 544},  {"a100-40gb", "{ranks: 4}", 688},  {"a100-80gb", "{ranks: 4}", 950},
-           {"rtx-3090", "{ranks: 1}", 484},   {"t4", "{ranks: 2}", 110},         {"h100-80gb", "{ranks: 2}", 1044},
-           {"h100-80gb", "{ranks: 4}", 1065}, {"h100-80gb", "{ranks: 8, peers: 7}", 4444}}) {
+  for (const auto& [card, step, mebibytes] :
+       std::vector<std::tuple<std::string, std::string, Bytes>>{{"a100-40gb", "{ranks: 2}", 544},
+                                                                {"a100-40gb", "{ranks: 4}", 688},
+                                                                {"a100-80gb", "{ranks: 4}", 950},
+                                                                {"rtx-3090", "{ranks: 1}", 484},
+                                                                {"t4", "{ranks: 2}", 110},
+                                                                {"h100-80gb", "{ranks: 2}", 1044},
+                                                                {"h100-80gb", "{ranks: 4}", 1065},
+                                                                {"h100-80gb", "{ranks: 8, peers: 7}", 4444}}) {
     const Json with = solver_gpu("m.yaml --device " + card, "steps: [communicator: " + step + "]");
     const Json without = solver_gpu("m.yaml --device " + card, "steps: [sync]");
     INFO(card << " " << step);
@@ -115,11 +123,20 @@ TEST_CASE("GCC's runtime takes what it did on an H100") {
   };
   CHECK(peak("") == Approx(3'708'616'704).epsilon(0.001));
   CHECK(peak(":nx=1024,ny=512") == Approx(7'338'786'816).epsilon(0.001));
-  const Json recorded = Sandbox()
-                            .run("compare gcc-convolution $ROOT/tests/data/recordings/gcc-openmp.csv --tolerance 0.5% "
-                                 "--allocator gomp:directives=openmp --format json")
-                            .json();
-  CHECK(recorded["passed"] == true);
+  const std::string compare = "compare gcc-convolution --tolerance 0 $ROOT/tests/data/recordings/gcc-";
+  CHECK(Sandbox().run(compare + "openacc.csv").exit_code == 0);
+  CHECK(Sandbox().run(compare + "openmp.csv --allocator gomp:directives=openmp").exit_code == 0);
+}
+
+TEST_CASE("recordings of graphs, of several pools and of managed memory replay as they ran") {
+  for (const std::string program : {"streams", "kept", "by-hand", "pools", "managed"}) {
+    const std::string file = "tests/data/recordings/graphs-" + program + ".csv";
+    const Json result = solver_result("--device h100-80gb $ROOT/" + file);
+    INFO(program);
+    CHECK(result["verdict"] == "fits");
+    CHECK(result["gpus"][0]["peak_bytes"] == trace::read_recording(read_source(repository_path(file))).gpus[0].peak);
+    CHECK(result["gpus"][0]["categories"].value("unattributed", Bytes{0}) <= 4 * kMiB);
+  }
 }
 
 TEST_CASE("a decomposition is of the fullest rank") {
@@ -130,7 +147,9 @@ ranks: gpus
 buffers: {u: grid.padded_cells}
 outputs: {shape: grid.padded_shape, neighbours: grid.neighbours}
 )";
-  const auto outputs = [&](const std::string& flags) { return solver_result("m.yaml --device t4 " + flags, model)["outputs"]; };
+  const auto outputs = [&](const std::string& flags) {
+    return solver_result("m.yaml --device t4 " + flags, model)["outputs"];
+  };
   CHECK(outputs("--gpus 12") == Json{{"shape", "[6, 27, 36]"}, {"neighbours", 4}});
   CHECK(outputs("--gpus 12 --set split=2") == Json{{"shape", "[9, 19, 27]"}, {"neighbours", 4}});
   CHECK(outputs("--gpus 7 --set split=1,halo=2") == Json{{"shape", "[11, 54, 19]"}, {"neighbours", 2}});

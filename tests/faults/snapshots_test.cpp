@@ -47,13 +47,11 @@ TEST_CASE("a flag wins over a snapshot's variable of another spelling, and a new
   CHECK_HAS(warnings_of(box.predicted("newer-option.pickle")), "is not simulated");
 }
 
-TEST_CASE("a recording of a crash, of graphs or of several pools is no pass") {
+TEST_CASE("a recording of a crash, or an old one of graphs, is no pass") {
   const FaultsBox box;
-  box.write("pools.csv",
-            recording_of("alloc,0x1,1024,,ok,1,0,,,api=async\nalloc,0x2,1024,,ok,1,0,,,api=async mempool=0x9\n"));
   box.write("unrecorded.csv", recording_of("error,,,,,2,,,another profiler is attached,\n"));
-  for (const std::string file : {"$ROOT/tests/data/recordings/crash.csv", "graph-memory.csv", "graph-explicit.csv",
-                                 "pools.csv", "unrecorded.csv"}) {
+  for (const std::string file :
+       {"$ROOT/tests/data/recordings/crash.csv", "graph-memory.csv", "graph-explicit.csv", "unrecorded.csv"}) {
     CAPTURE(file);
     CHECK(box.result("predict --device h100-80gb " + file)["verdict"] == "tight");
     CHECK(box.run("predict --strict --device h100-80gb " + file).exit_code == 1);

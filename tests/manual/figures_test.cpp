@@ -13,6 +13,7 @@ TEST_CASE("the manual's table of libraries is the configuration's") {
   std::string first = "| first handle |";
   std::string further = "| each further one |";
   for (const std::string_view name : kLibraries.spellings) {
+    if (name == "nccl") continue;  // it has a rule
     const framework::LibraryCost cost = framework::cost_of(kLibraries.parse(name), kH100);
     names += fmt::format(" {} |", name);
     first += fmt::format(" {} |", cost.first_handle.value / kMiB);

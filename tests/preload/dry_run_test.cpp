@@ -37,7 +37,7 @@ TEST_CASE("graphs in a dry run share memory only once the program has waited, an
   const Bytes with_streams = kH100Context + 2 * kMiB;
   CHECK(dry_peak("graph=100 graph=100") == with_streams + 256 * kMiB);
   CHECK(dry_peak("graph=100 sync graph=100 take=10") == with_streams + 138 * kMiB);
-  CHECK(dry_peak("graph=100 trim take=200") == with_streams + 200 * kMiB);
+  CHECK(dry_peak("graph=100 trim take=200") == kH100Context + 200 * kMiB);
   CHECK(dry_result(dry_run(Sandbox(), "graph=40000 sync take=60000"))["verdict"] == "fits");
 }
 
