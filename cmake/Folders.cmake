@@ -9,6 +9,8 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_L
 endif()
 target_link_libraries(vramplan_options INTERFACE fmt::fmt-header-only)
 
+string(COMPARE NOTEQUAL "${CMAKE_SYSTEM_NAME}" Emscripten is_native)
+
 # One library for each folder of src/, with its subfolders. A unity build compiles it as one unit: the libraries' headers
 # are most of the work, for the compiler and for clang-tidy alike.
 function(vramplan_folder name)
@@ -22,7 +24,7 @@ function(vramplan_folder name)
   list(TRANSFORM arg_USES PREPEND vramplan_)
   target_link_libraries(vramplan_${name} PUBLIC vramplan_options ${arg_USES} PRIVATE ${arg_NEEDS})
   set_target_properties(vramplan_${name} PROPERTIES
-    UNITY_BUILD ${VRAMPLAN_UNITY} UNITY_BUILD_BATCH_SIZE 0 POSITION_INDEPENDENT_CODE ON
+    UNITY_BUILD ${VRAMPLAN_UNITY} UNITY_BUILD_BATCH_SIZE 0 POSITION_INDEPENDENT_CODE ${is_native}
     CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
 endfunction()
 

@@ -17,7 +17,7 @@ vramplan_folder(transformers USES event expr tensor)
 vramplan_folder(weights NEEDS nlohmann_json::nlohmann_json)
 vramplan_folder(llama_cpp USES expr event tensor transformers weights)
 vramplan_folder(model USES io yaml expr event trace workspace framework transformers weights llama_cpp)
-vramplan_folder(driver USES event device alloc NEEDS vramplan_cuda_headers)
+vramplan_folder(driver USES event device alloc)
 vramplan_folder(sim USES event device trace alloc workspace driver framework result)
 vramplan_folder(plan USES event device framework model sim result)
 vramplan_folder(learn USES io yaml event device trace workspace model sim result)
@@ -25,10 +25,21 @@ vramplan_folder(compare USES event device trace framework model sim result NEEDS
 vramplan_folder(explain USES import framework result)
 vramplan_folder(report USES result NEEDS nlohmann_json::nlohmann_json)
 vramplan_folder(engine USES io yaml expr event device trace import framework weights llama_cpp model sim plan learn compare explain result)
+vramplan_folder(commands USES engine result report)
+vramplan_folder(web USES commands NEEDS nlohmann_json::nlohmann_json)
+
+set(built_in configs/*.csv configs/*.json configs/*.yaml models/*.yaml schemas/*.json)
+if(EMSCRIPTEN)
+  vramplan_build_in(vramplan_io ${built_in})
+  return()
+endif()
+vramplan_build_in(vramplan_io ${built_in} src/preload/python/*.py)
+
+# These need an operating system.
 vramplan_folder(gpu USES event device trace result engine preload NEEDS vramplan_cuda_headers ${CMAKE_DL_LIBS})
 vramplan_folder(dryrun USES io device trace framework engine preload)
 vramplan_folder(hub USES io weights engine NEEDS vramplan_curl_headers nlohmann_json::nlohmann_json Threads::Threads ${CMAKE_DL_LIBS})
-vramplan_folder(cli USES engine result report NEEDS CLI11::CLI11)
+vramplan_folder(cli USES engine report commands NEEDS CLI11::CLI11)
 
 # The stand-in needs this file and no other of its folder, which would bring YAML with it.
 set_source_files_properties(device/card.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
@@ -39,8 +50,6 @@ set_source_files_properties(cli/command_line.cpp PROPERTIES
 file(RELATIVE_PATH preload_folder "/${CMAKE_INSTALL_BINDIR}" "/${VRAMPLAN_PRELOAD_DESTINATION}")
 target_compile_definitions(vramplan_gpu PRIVATE VRAMPLAN_PRELOAD_FOLDER="${preload_folder}")
 target_compile_definitions(vramplan_dryrun PRIVATE VRAMPLAN_PRELOAD_FOLDER="${preload_folder}")
-
-vramplan_build_in(vramplan_io configs/*.csv configs/*.json configs/*.yaml models/*.yaml schemas/*.json src/preload/python/*.py)
 
 # The program gives the command line what the libraries do without: threads, this machine's GPUs, other programs and the Hub.
 add_executable(vramplan main.cpp)
@@ -54,3 +63,16 @@ add_subdirectory(preload/standin)
 if(TARGET vramplan_cupti_headers)
   add_subdirectory(preload/recorder)
 endif()
+
+if(VRAMPLAN_PYTHON)
+  add_subdirectory(python)
+endif()
+
+# The man page and the shells' completions are written from the commands' own definitions.
+add_executable(write_shell_files ../tools/shell_files/main.cpp)
+target_link_libraries(write_shell_files PRIVATE vramplan_commands)
+target_link_options(write_shell_files PRIVATE -Wl,--gc-sections)
+set(shell_files vramplan.1 vramplan.bash _vramplan)
+list(TRANSFORM shell_files PREPEND "${PROJECT_BINARY_DIR}/")
+add_custom_command(OUTPUT ${shell_files} COMMAND write_shell_files ${shell_files} DEPENDS write_shell_files VERBATIM)
+add_custom_target(shell_files ALL DEPENDS ${shell_files})

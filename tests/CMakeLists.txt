@@ -43,7 +43,7 @@ file(GLOB sources CONFIGURE_DEPENDS */*.cpp)
 add_executable(vramplan_tests ${sources})
 add_dependencies(vramplan_tests vramplan fake_driver pretend_program)
 target_include_directories(vramplan_tests PRIVATE .)
-target_link_libraries(vramplan_tests PRIVATE vramplan_engine vramplan_report vramplan_dryrun vramplan_workspace Threads::Threads nlohmann_json::nlohmann_json Catch2::Catch2WithMain)
+target_link_libraries(vramplan_tests PRIVATE vramplan_engine vramplan_report vramplan_dryrun vramplan_workspace vramplan_cuda_headers Threads::Threads nlohmann_json::nlohmann_json Catch2::Catch2WithMain)
 target_compile_options(vramplan_tests PRIVATE -O0)  # compiles in a third of the time
 target_compile_definitions(vramplan_tests PRIVATE
   VRAMPLAN_ROOT="${PROJECT_SOURCE_DIR}"
@@ -76,6 +76,9 @@ foreach(name own_server public_models)
   set_tests_properties("names on the Hub: ${name}" PROPERTIES
     ENVIRONMENT VRAMPLAN=$<TARGET_FILE:vramplan> SKIP_REGULAR_EXPRESSION "TEST SKIPPED")
 endforeach()
+
+add_test(NAME "completions and the man page have every command"
+  COMMAND python3 "${CMAKE_CURRENT_SOURCE_DIR}/manual/check_shell_files.py" $<TARGET_FILE:vramplan>)
 
 add_test(NAME "a program gets a prediction from the engine, with no file" COMMAND embed)
 set_tests_properties("a program gets a prediction from the engine, with no file" PROPERTIES

@@ -15,6 +15,8 @@ OWNERS = {
     "Eigen/": {"device"},
     "CLI/": {"cli"},
     "curl/": {"hub"},
+    "nanobind/": {"python"},
+    "cuda_occupancy.h": set[str](),  # its licence keeps it out of the page
     "cupti": {"preload"},
     "cuda.h": {"gpu", "preload"},
     "driver_types.h": {"preload"},
@@ -29,16 +31,17 @@ ONLY_HEADERS = {
     ("preload", "trace"): "trace/format.hpp",
     ("preload", "device"): "device/card.hpp",
 }
-FRONT_ENDS = {"cli"}
+FRONT_ENDS = {"commands", "cli", "python", "web"}
 MAY_SPELL_FLAGS = {SOURCES / "report/flags.cpp", SOURCES / "dryrun/pretend_smi.cpp"}  # the second has nvidia-smi's
-SEEN_BY_FRONT_ENDS = {"core", "engine", "result", "report"}
+SEEN_BY_FRONT_ENDS = {"core", "engine", "result", "report", "commands"}
 
 
 def allowed_folders() -> dict[str, set[str]]:
     listed = re.findall(r"^vramplan_folder\((\w+)(?: USES ([a-z_ ]+))?", (SOURCES / "CMakeLists.txt").read_text(), re.M)
     allowed = {folder: {folder, "core", *uses.split()} for folder, uses in listed}
     for folder in FRONT_ENDS:
-        allowed[folder] &= {folder, *SEEN_BY_FRONT_ENDS}
+        allowed[folder] = {folder, *SEEN_BY_FRONT_ENDS}
+    allowed["python"].add("hub")  # as main.cpp does, it gives the engine the Hub
     return {**allowed, "preload": {"preload", "core", "event", "trace", "device", "alloc", "driver", "workspace"}}
 
 

@@ -7,12 +7,11 @@
 namespace vramplan::cli {
 namespace {
 
-bool is_operand(const Option& option) {
-  return option.kind == Option::Kind::operand || option.kind == Option::Kind::operands ||
-         option.kind == Option::Kind::program;
-}
+using commands::Command;
+using commands::Commands;
+using commands::Option;
 
-std::string spelling(const Option& option) { return is_operand(option) ? option.value_name : "--" + option.name; }
+std::string spelling(const Option& option) { return option.is_operand() ? option.value_name : "--" + option.name; }
 
 void declare(CLI::App& app, const Option& option) {
   const std::string names = (option.name == "output" ? "-o," : "") + spelling(option);
@@ -21,7 +20,7 @@ void declare(CLI::App& app, const Option& option) {
     return;
   }
   CLI::Option* added =
-      app.add_option(names, CLI::callback_t(), option.help)->type_name(is_operand(option) ? "" : option.value_name);
+      app.add_option(names, CLI::callback_t(), option.help)->type_name(option.is_operand() ? "" : option.value_name);
   if (option.kind == Option::Kind::many || option.last_wins)
     added->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
   if (option.kind == Option::Kind::operands || option.kind == Option::Kind::program)
@@ -33,7 +32,7 @@ void refuse_extras(const CLI::App& app, const Command& command) {
   if (extras.empty()) return;
   Names flags;
   for (const Option& option : command.options) {
-    if (!is_operand(option)) flags.push_back(spelling(option));
+    if (!option.is_operand()) flags.push_back(spelling(option));
   }
   const std::string& extra = extras.front();
   if (!extra.starts_with('-'))

@@ -3,16 +3,16 @@
 
 #include <optional>
 
-#include "cli/command.hpp"
+#include "commands/command.hpp"
 
 namespace vramplan::cli {
 
 struct Invocation {
-  const Command* command = nullptr;
-  Arguments arguments;
+  const commands::Command* command = nullptr;
+  commands::Arguments arguments;
 };
 
 // None if it has printed the help or the version. Throws InputError for bad usage.
-std::optional<Invocation> parse_command_line(const Commands& commands, int argc, const char* const* argv);
+std::optional<Invocation> parse_command_line(const commands::Commands& commands, int argc, const char* const* argv);
 
 }  // namespace vramplan::cli

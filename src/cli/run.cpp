@@ -4,24 +4,20 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
-#include "cli/config_file.hpp"
-#include "cli/console.hpp"
+#include "cli/command_line.hpp"
+#include "cli/terminal.hpp"
 #include "report/flags.hpp"
 
 namespace vramplan::cli {
 namespace {
 
-Exit run_command(int argc, const char* const* argv, const engine::Environment& given) {
-  Commands commands;
-  for (const Commands& group : {planning_commands(), {dry_run_command()}, measuring_commands(), reading_commands()})
-    commands.insert(commands.end(), group.begin(), group.end());
-  std::optional<Invocation> invocation = parse_command_line(commands, argc, argv);
-  if (!invocation) return Exit::yes;
+using commands::Exit;
 
-  const engine::Disk disk;
-  apply_config_file(*invocation, commands, disk);
-  Console console(invocation->arguments, disk, given);
-  return invocation->command->run(invocation->arguments, console);
+Exit run_command(int argc, const char* const* argv, const engine::Environment& given) {
+  std::optional<Invocation> invocation = parse_command_line(commands::all_commands(), argc, argv);
+  if (!invocation) return Exit::yes;
+  Terminal terminal;
+  return commands::run(*invocation->command, std::move(invocation->arguments), given, terminal);
 }
 
 // Otherwise the next file to be opened would take its number, and get the notes.

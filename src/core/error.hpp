@@ -42,6 +42,7 @@ class InputError : public std::runtime_error {
   // For errors raised by code that knows no position. One that is already set stays.
   void locate(const Position& position);
 
+  [[nodiscard]] const Position& position() const { return position_; }
   [[nodiscard]] const std::string& hint() const { return hint_; }
 
   // File, line, message, the quoted line with a caret, and the hint.

@@ -1,6 +1,5 @@
 #include "driver/occupancy.hpp"
 
-#include <cuda_occupancy.h>
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -13,7 +12,8 @@ using device::Property;
 // From the CUDA Programming Guide's table of compute capabilities; the same from Kepler to Blackwell.
 constexpr Count kMaxThreadsInBlock = 1024;
 constexpr Count kMaxRegisters = 255;
-constexpr Bytes kSharedWithoutOptIn = 48 * kKiB;
+constexpr Count kWarp = 32;
+constexpr Count kRegisterUnit = 256;
 constexpr Bytes kMaxLocalMemory = 512 * kKiB;
 constexpr std::array<Count, 3> kLargestBlock = {1024, 1024, 64};
 constexpr std::array<Count, 3> kLargestGrid = {2'147'483'647, 65'535, 65'535};
@@ -44,36 +44,24 @@ std::optional<InvalidLaunch> check_limits(const Kernel& kernel, const device::Ca
   return std::nullopt;
 }
 
+// A warp's registers all lie in one of the SM's partitions. A P100 has two, but runs only what would fit in four.
+Count blocks_by_registers(const Kernel& kernel, Count warps, const device::Card& card) {
+  const Count of_warp = round_up(kernel.registers * kWarp, kRegisterUnit);
+  const auto blocks_with = [&](Count partitions) -> Count {
+    if (of_warp * round_up(warps, partitions) > card[Property::registers_per_block]) return 0;
+    return card[Property::registers_per_sm] / partitions / of_warp * partitions / warps;
+  };
+  const bool has_two = card.compute_capability == ComputeCapability{6, 0};
+  return has_two && blocks_with(4) > 0 ? blocks_with(2) : blocks_with(4);
+}
+
 Count blocks_per_sm(const Kernel& kernel, const device::Card& card) {
-  cudaOccDeviceProp device;
-  device.computeMajor = card.compute_capability.major;
-  device.computeMinor = card.compute_capability.minor;
-  device.maxThreadsPerBlock = kMaxThreadsInBlock;
-  device.maxThreadsPerMultiprocessor = static_cast<int>(card[Property::threads_per_sm]);
-  device.regsPerBlock = static_cast<int>(card[Property::registers_per_block]);
-  device.regsPerMultiprocessor = static_cast<int>(card[Property::registers_per_sm]);
-  device.warpSize = 32;
-  device.sharedMemPerBlock = static_cast<std::size_t>(std::min(kSharedWithoutOptIn, card[Property::shared_per_block]));
-  device.sharedMemPerMultiprocessor = static_cast<std::size_t>(card[Property::shared_per_sm]);
-  device.numSms = static_cast<int>(card[Property::sms]);
-  device.sharedMemPerBlockOptin = static_cast<std::size_t>(card[Property::shared_per_block]);
-  device.reservedSharedMemPerBlock = static_cast<std::size_t>(card[Property::shared_reserved]);
-
-  cudaOccFuncAttributes function;
-  function.maxThreadsPerBlock = kMaxThreadsInBlock;
-  function.numRegs = static_cast<int>(kernel.registers);
-  function.shmemLimitConfig = FUNC_SHMEM_LIMIT_OPTIN;
-  function.maxDynamicSharedSizeBytes = static_cast<std::size_t>(kernel.shared);
-
-  const cudaOccDeviceState state;
-  cudaOccResult result{};
-  if (cudaOccMaxActiveBlocksPerMultiprocessor(&result, &device, &function, &state,
-                                              static_cast<int>(kernel.block.volume()),
-                                              static_cast<std::size_t>(kernel.shared)) != CUDA_OCC_SUCCESS) {
-    throw InputError(fmt::format("NVIDIA's occupancy calculator does not know '{}', of compute capability {}",
-                                 card.name, card.compute_capability.text()));
-  }
-  return std::min<Count>(result.activeBlocksPerMultiprocessor, card[Property::blocks_per_sm]);
+  const Count warps = ceil_div(kernel.block.volume(), kWarp);
+  Count blocks = std::min(card[Property::blocks_per_sm], card[Property::threads_per_sm] / kWarp / warps);
+  if (kernel.registers > 0) blocks = std::min(blocks, blocks_by_registers(kernel, warps, card));
+  const Bytes shared_unit = card.compute_capability.major >= 8 ? 128 : 256;
+  const Bytes shared = round_up(kernel.shared + card[Property::shared_reserved], shared_unit);
+  return shared > 0 ? std::min(blocks, card[Property::shared_per_sm] / shared) : blocks;
 }
 
 }  // namespace

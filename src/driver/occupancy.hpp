@@ -1,4 +1,4 @@
-// How many of a kernel's blocks run at once, by NVIDIA's own calculator.
+// How many of a kernel's blocks run at once. tests/driver/occupancy_test.cpp holds it to NVIDIA's calculator.
 #pragma once
 
 #include <string>

@@ -8,6 +8,8 @@
 namespace vramplan::engine {
 namespace {
 
+constexpr std::size_t kFewToList = 16;
+
 // Of a default that needs no card, and no parameter that the user must set.
 expr::Scope usual_values(const model::ModelPtr& model) {
   Settings stand_ins;
@@ -22,6 +24,12 @@ expr::Scope usual_values(const model::ModelPtr& model) {
           scope[definition.symbol] = definition.value.value(scope);
       });
   return scope;
+}
+
+bool is_advised(const model::Model& model, const model::Parameter& parameter) {
+  const auto is_it = [&](const auto& setting) { return model.parameter_for(setting.first) == &parameter; };
+  return std::ranges::any_of(model.advice,
+                             [&](const auto& change) { return std::ranges::any_of(change.settings, is_it); });
 }
 
 result::ListedParameter listed(const model::Parameter& parameter, const expr::Scope& scope) {
@@ -58,7 +66,11 @@ Answer<result::ParameterList> params(const ParamsRequest& request, const Environ
   });
   const expr::Scope scope = usual_values(model);
   result::ParameterList list{model->name};
-  for (const model::Parameter* parameter : parameters) list.parameters.push_back(listed(*parameter, scope));
+  for (const model::Parameter* parameter : parameters) {
+    list.parameters.push_back(listed(*parameter, scope));
+    list.parameters.back().is_main =
+        parameter->is_shown || is_advised(*model, *parameter) || parameters.size() <= kFewToList;
+  }
   return task.answer(std::move(list));
 }
 

@@ -8,6 +8,7 @@
 #include <thread>
 #include <vector>
 
+#include "core/cancellation.hpp"
 #include "core/executor.hpp"
 
 namespace vramplan::engine {
@@ -20,7 +21,8 @@ class ThreadExecutor final : public Executor {
     {
       std::vector<std::jthread> helpers;
       while (helpers.size() + 1 < count && take_idle_core()) {
-        helpers.emplace_back([&] {
+        helpers.emplace_back([&, flag = CancellableWork::current_flag()] {
+          const CancellableWork cancellable(flag);
           batch.drain({});
           ++idle_cores_;
         });
@@ -47,6 +49,7 @@ class ThreadExecutor final : public Executor {
     void drain(const OnDone& on_done) {
       for (std::size_t index = next++; index < count; index = next++) {
         try {
+          stop_if_cancelled();
           work(index);
           ++done;
           if (on_done) on_done(done);

@@ -33,7 +33,8 @@ Json parameter_json(const ListedParameter& one) {
           {"min", bound(one.min)},
           {"max", bound(one.max)},
           {"also", one.other_names},
-          {"doc", or_null(one.meaning)}};
+          {"doc", or_null(one.meaning)},
+          {"main", one.is_main}};
 }
 
 }  // namespace

@@ -13,6 +13,7 @@ struct ListedParameter {
   std::optional<Number> max;
   Names other_names;
   std::string meaning;
+  bool is_main = false;  // reports show it, or advice changes it, or the model has few
 };
 
 struct ParameterList {

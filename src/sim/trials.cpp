@@ -1,10 +1,13 @@
 #include "sim/trials.hpp"
 
+#include "core/cancellation.hpp"
 #include "sim/peak_recorder.hpp"
 #include "sim/timeline_recorder.hpp"
 
 namespace vramplan::sim {
 namespace {
+
+constexpr Count kEventsBetweenChecks = 4096;
 
 std::optional<RunOptions> options_among(const TrialOptions& options, int gpu) {
   const auto found = options.find(gpu);
@@ -81,7 +84,7 @@ std::map<int, Trial> Trials::run(const OptionsOf& options_of, Count gpu_count, b
       latest->apply(event, number);
       if (latest->ended()) --unfinished;
     }
-    ++number;
+    if (number++ % kEventsBetweenChecks == 0) stop_if_cancelled();
     return unfinished > 0;
   });
   for (int gpu = 0; framework_.start_up.opens_every_gpu && gpu < gpus_.opened_unasked; ++gpu) {

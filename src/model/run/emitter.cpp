@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "core/cancellation.hpp"
 #include "core/option.hpp"
 #include "model/parameters.hpp"
 #include "model/run/evaluate.hpp"
@@ -26,6 +27,7 @@ int Emitter::visible_gpu(Count index, const Position& position) const {
 }
 
 void Emitter::enter(Frame::Kind kind, std::string_view name, const Position& position, Count iteration) {
+  stop_if_cancelled();
   Round round = location_.round();
   if (kind == Frame::Kind::loop && !round.in_loop()) {
     if (iteration == 0) ++outermost_loops_;

@@ -1,11 +1,11 @@
 // dry-run: the command that runs a program on pretend cards.
 #include <algorithm>
 
-#include "cli/console.hpp"
-#include "cli/shared_options.hpp"
+#include "commands/console.hpp"
+#include "commands/shared_options.hpp"
 #include "engine/engine.hpp"
 
-namespace vramplan::cli {
+namespace vramplan::commands {
 namespace {
 
 constexpr const char* kDryRunExample = "dry-run --device rtx-3060 --device a100-40gb -- python train.py --batch 16";
@@ -42,7 +42,7 @@ template <typename Result>
 Exit finish_dry_run(engine::Answer<result::DryRuns<Result>> answer, const Arguments& arguments, Console& console) {
   const auto& [results, saved, was_interrupted] = answer.result;
   if (!saved.empty()) console.save(arguments.last("save")->text, saved);
-  if (saved.empty() && arguments.has("save")) remark("warning", "there is no run to save");
+  if (saved.empty() && arguments.has("save")) console.remark("warning", "there is no run to save");
   console.write_report(engine::Answer<std::vector<Result>>{results, std::move(answer.notes)});
   const bool all_pass =
       std::all_of(results.begin(), results.end(), [&](const Result& one) { return passes(one, arguments); });
@@ -54,14 +54,19 @@ void check_files_to_write(const Arguments& arguments, const Console& console, co
   if (save && save->text == "-")
     throw InputError(save->position, "--save needs a file, since the report goes to standard output");
   if (save) engine::Disk::check_writable(save->text);
+  Names paths;
+  if (save) paths.push_back(save->text);
+  if (console.output_file()) paths.push_back(*console.output_file());
+  for (const engine::Input& file : arguments.all("also")) {
+    engine::Disk::check_writable(file.text);
+    paths.push_back(file.text);
+  }
   Names others = command;
-  for (const std::optional<std::string>& path :
-       {save ? std::optional(save->text) : std::nullopt, console.output_file()}) {
-    if (!path) continue;
-    const auto is_same = [&](const std::string& other) { return engine::Disk::is_same_file(*path, other); };
+  for (const std::string& path : paths) {
+    const auto is_same = [&](const std::string& other) { return engine::Disk::is_same_file(path, other); };
     if (std::any_of(others.begin(), others.end(), is_same))
-      throw InputError("'" + *path + "' would be written over, and this command uses it for something else");
-    others.push_back(*path);
+      throw InputError("'" + path + "' would be written over, and this command uses it for something else");
+    others.push_back(path);
   }
 }
 
@@ -70,7 +75,7 @@ Exit run_dry_run(const Arguments& arguments, Console& console) {
   check_files_to_write(arguments, console, request.command);
   engine::Environment environment = console.environment();
   // The program's own output follows each of these, so they cannot share one line as progress does.
-  environment.on_progress = [](Count, Count, std::string_view run) { remark("running", run); };
+  environment.on_progress = [&](Count, Count, std::string_view run) { console.remark("running", run); };
   if (const engine::MaybeInput goal = arguments.last("maximize"))
     return finish_dry_run(engine::dry_solve({request, *goal}, environment), arguments, console);
   return finish_dry_run(engine::dry_run(request, environment), arguments, console);
@@ -85,6 +90,7 @@ Command dry_run_command() {
       {"set", Kind::many, "K=V", "The value of {K} in the program's command"},
       kEnvOption,
       {"save", Kind::one, "FILE", "Keep the run, for predict, learn and compare"},
+      {"also", Kind::many, "FILE", "Write the report here too, in the format of the file's extension"},
       {"time-limit", Kind::one, "SECONDS", "Stop the program after this long (default: 120)"},
       {"steps", Kind::one, "N", "Stop it after this many optimiser steps"},
       {"every-step", Kind::toggle, "", "Skip no step, and load every batch"},
@@ -102,4 +108,4 @@ Command dry_run_command() {
           .run = run_dry_run};
 }
 
-}  // namespace vramplan::cli
+}  // namespace vramplan::commands

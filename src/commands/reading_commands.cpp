@@ -4,11 +4,11 @@
 #include <algorithm>
 #include <filesystem>
 
-#include "cli/console.hpp"
-#include "cli/shared_options.hpp"
+#include "commands/console.hpp"
+#include "commands/shared_options.hpp"
 #include "engine/engine.hpp"
 
-namespace vramplan::cli {
+namespace vramplan::commands {
 namespace {
 
 Exit run_replay(const Arguments& arguments, Console& console) {
@@ -164,4 +164,4 @@ Commands reading_commands() {
           params_command(), devices_command(), init_command()};
 }
 
-}  // namespace vramplan::cli
+}  // namespace vramplan::commands

@@ -1,10 +1,10 @@
-#include "cli/shared_options.hpp"
+#include "commands/shared_options.hpp"
 
 #include <algorithm>
 
 #include "report/report.hpp"
 
-namespace vramplan::cli {
+namespace vramplan::commands {
 
 Option model_operand(Option::Kind kind) {
   return {"model", kind, "MODEL",
@@ -35,14 +35,14 @@ engine::Program program_of(const Arguments& arguments) {
 }
 
 Options machine_options() {
-  return {
-      {"device", Option::Kind::many, "NAME|FILE|SIZE",
-       "A card to try, or every card sold with a size such as 12GB; NAME:os=windows"},
-      {"gpus", Option::Kind::one, "N", "That many of the card", true},
-      {"gpus-per-node", Option::Kind::one, "N", "How many of them a node has, so that answers are in whole nodes"},
-      {"node", Option::Kind::many, "FILE", "A machine with mixed or busy cards: YAML, nvidia-smi's or Slurm's output, or local"},
-      kOccupiedOption,
-      {"margin", Option::Kind::one, "SIZE|PERCENT", "Memory to keep free on each GPU"}};
+  return {{"device", Option::Kind::many, "NAME|FILE|SIZE",
+           "A card to try, or every card sold with a size such as 12GB; NAME:os=windows"},
+          {"gpus", Option::Kind::one, "N", "That many of the card", true},
+          {"gpus-per-node", Option::Kind::one, "N", "How many of them a node has, so that answers are in whole nodes"},
+          {"node", Option::Kind::many, "FILE",
+           "A machine with mixed or busy cards: YAML, nvidia-smi's or Slurm's output, or local"},
+          kOccupiedOption,
+          {"margin", Option::Kind::one, "SIZE|PERCENT", "Memory to keep free on each GPU"}};
 }
 
 engine::Machines machines_of(const Arguments& arguments) {
@@ -69,4 +69,4 @@ Options combine(std::initializer_list<Options> groups) {
   return all;
 }
 
-}  // namespace vramplan::cli
+}  // namespace vramplan::commands

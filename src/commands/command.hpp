@@ -1,9 +1,9 @@
-// A command of the command line: its options, and what runs it.
+// A command, as every front end has it: its options, and what runs it.
 #pragma once
 
 #include "engine/run_config.hpp"
 
-namespace vramplan::cli {
+namespace vramplan::commands {
 
 enum class Exit { yes = 0, no = 1, bad_input = 2, no_gpu = 3 };
 
@@ -16,6 +16,8 @@ struct Option {
   std::string value_name;
   std::string help;
   bool last_wins = false;  // of a `one` that advice may give again, after the user's own
+
+  [[nodiscard]] bool is_operand() const { return kind >= Kind::operand; }
 };
 using Options = std::vector<Option>;
 
@@ -51,4 +53,6 @@ Command dry_run_command();
 Commands measuring_commands();
 Commands reading_commands();
 
-}  // namespace vramplan::cli
+const Commands& all_commands();
+
+}  // namespace vramplan::commands

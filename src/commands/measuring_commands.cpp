@@ -3,11 +3,11 @@
 
 #include <filesystem>
 
-#include "cli/console.hpp"
-#include "cli/shared_options.hpp"
+#include "commands/console.hpp"
+#include "commands/shared_options.hpp"
 #include "engine/engine.hpp"
 
-namespace vramplan::cli {
+namespace vramplan::commands {
 namespace {
 
 constexpr const char* kRecordHint = "vramplan record -o run.csv -- ./program";
@@ -24,21 +24,22 @@ std::string output_stem(const Console& console) {
   return std::filesystem::path(console.output_file().value_or("")).stem().string();
 }
 
-void summarise(const result::Measurement& measured) {
-  remark("measured", fmt::format("a peak of {} ({} B) over {} on {}", format_bytes(measured.peak()), measured.peak(),
-                                 plural(measured.events, "event"), measured.card.product));
-  for (const std::string& part : measured.not_measured) remark("not measured", part);
+void summarise(const result::Measurement& measured, Console& console) {
+  console.remark("measured", fmt::format("a peak of {} ({} B) over {} on {}", format_bytes(measured.peak()),
+                                         measured.peak(), plural(measured.events, "event"), measured.card.product));
+  for (const std::string& part : measured.not_measured) console.remark("not measured", part);
   if (const std::optional<result::Failure>& failure = measured.failure)
-    remark("failure", fmt::format("{} at {}", result::kFailureKinds[failure->kind], failure->at.describe()));
+    console.remark("failure", fmt::format("{} at {}", result::kFailureKinds[failure->kind], failure->at.describe()));
   if (measured.drift != 0)
-    remark("warning", fmt::format("others' use of the GPU drifted by {} during the run", format_bytes(measured.drift)));
+    console.remark("warning",
+                   fmt::format("others' use of the GPU drifted by {} during the run", format_bytes(measured.drift)));
 }
 
 Exit run_measure(const Arguments& arguments, Console& console) {
   console.show_progress("measuring");
   const auto answer = engine::measure({program_of(arguments), bench_of(arguments)}, console.environment());
   console.write(answer.result.json);
-  summarise(answer.result.measurement);
+  summarise(answer.result.measurement, console);
   return Exit::yes;
 }
 
@@ -81,7 +82,7 @@ Exit run_calibrate(const Arguments& arguments, Console& console) {
   const engine::CalibrateRequest request{output_stem(console), arguments.last("sold-as"), bench_of(arguments)};
   const auto answer = engine::calibrate(request, console.environment());
   console.write(answer.result.profile);
-  remark("calibrated", answer.result.product);
+  console.remark("calibrated", answer.result.product);
   return Exit::yes;
 }
 
@@ -112,7 +113,7 @@ Exit run_record(const Arguments& arguments, Console& console) {
   if (command.empty()) throw InputError("a program is needed", kRecordHint);
   check_recording_path(console.output_file(), command);
   const auto answer = engine::record({command, *console.output_file()}, console.environment());
-  for (const std::string& finding : answer.result.findings) remark("recorded", finding);
+  for (const std::string& finding : answer.result.findings) console.remark("recorded", finding);
   return static_cast<Exit>(answer.result.exit_status);
 }
 
@@ -127,20 +128,12 @@ Command record_command() {
 
 // The model is the output, so the report goes wherever that does not.
 Exit run_learn(const Arguments& arguments, Console& console) {
-  const bool to_file = console.output_file().has_value();
   engine::LearnRequest request{arguments.all("run"), arguments.last("gpu")};
   request.allow_failed = arguments.has("allow-failed");
-  if (to_file) request.name = output_stem(console);
+  if (console.output_file()) request.name = output_stem(console);
   const auto answer = engine::learn(request, console.environment());
-  const report::Rendering rendering{console.asked_format().value_or(report::Format::text),
-                                    to_file && Console::wants_colour(), answer.notes, false, Console::terminal_width()};
-  const std::string text = report::render(answer.result.learning, rendering);
   console.write(answer.result.yaml);
-  if (to_file) {
-    fmt::print("{}", text);
-  } else {
-    write_to_standard_error(text);
-  }
+  console.show_report(engine::Answer<result::Learning>{answer.result.learning, answer.notes});
   return Exit::yes;
 }
 
@@ -167,4 +160,4 @@ Commands measuring_commands() {
   return {measure_command(), compare_command(), calibrate_command(), record_command(), learn_command()};
 }
 
-}  // namespace vramplan::cli
+}  // namespace vramplan::commands

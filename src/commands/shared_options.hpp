@@ -1,9 +1,9 @@
 // The options that several commands take, and the parts of a request that they fill.
 #pragma once
 
-#include "cli/command.hpp"
+#include "commands/command.hpp"
 
-namespace vramplan::cli {
+namespace vramplan::commands {
 
 inline const Option kAllocatorOption{"allocator", Option::Kind::one, "KIND[:K=V,...]",
                                      "The allocator, in place of the model's", true};
@@ -23,7 +23,7 @@ Option model_operand(Option::Kind kind);
 Options program_options();
 engine::Program program_of(const Arguments& arguments);
 
-// --device, --gpus, --node, --occupied and --margin.
+// --device, --gpus, --gpus-per-node, --node, --occupied and --margin.
 Options machine_options();
 engine::Machines machines_of(const Arguments& arguments);
 
@@ -33,4 +33,4 @@ Options report_options();
 // Several groups as one list. Of options with one name, the first is kept.
 Options combine(std::initializer_list<Options> groups);
 
-}  // namespace vramplan::cli
+}  // namespace vramplan::commands

@@ -1,13 +1,13 @@
-#include "cli/config_file.hpp"
+#include "commands/config_file.hpp"
 
 #include <algorithm>
 
-#include "cli/shared_options.hpp"
+#include "commands/shared_options.hpp"
 
-namespace vramplan::cli {
+namespace vramplan::commands {
 namespace {
 
-constexpr std::array<std::string_view, 5> kNeverSaved = {"config", "program", "report", "run", "schema"};
+constexpr std::array<std::string_view, 6> kNeverSaved = {"also", "config", "program", "report", "run", "schema"};
 
 Names keys_of_any_command(const Commands& commands) {
   Names keys;
@@ -38,19 +38,17 @@ bool is_replaced(const std::string& name, const Arguments& arguments) {
 
 }  // namespace
 
-void apply_config_file(Invocation& invocation, const Commands& commands, const engine::Disk& disk) {
-  Arguments& arguments = invocation.arguments;
+void apply_config_file(const Command& command, Arguments& arguments, const engine::Disk& disk) {
   const engine::MaybeInput file = arguments.last(kConfigOption.name);
   if (!file) return;
   std::vector<engine::ConfigKey> wanted;
-  for (const Option& option : invocation.command->options) {
+  for (const Option& option : command.options) {
     if (!is_replaced(option.name, arguments)) wanted.push_back({option.name, form_of(option)});
   }
-  for (const auto& [name, saved] :
-       engine::read_run_config(*file, wanted, keys_of_any_command(commands), disk.files())) {
+  for (const auto& [name, saved] : engine::read_run_config(*file, wanted, keys_of_any_command(all_commands()), disk)) {
     engine::Inputs& all = arguments.given[name];
     all.insert(all.begin(), saved.begin(), saved.end());
   }
 }
 
-}  // namespace vramplan::cli
+}  // namespace vramplan::commands

@@ -1,11 +1,11 @@
 // predict, solve, sweep, split and place: the commands that simulate models on cards.
 #include <algorithm>
 
-#include "cli/console.hpp"
-#include "cli/shared_options.hpp"
+#include "commands/console.hpp"
+#include "commands/shared_options.hpp"
 #include "engine/engine.hpp"
 
-namespace vramplan::cli {
+namespace vramplan::commands {
 namespace {
 
 const Option kLayersOption{"layers", Option::Kind::one, "N,N,...", "How many layers each GPU owns (default: even)"};
@@ -115,4 +115,4 @@ Commands planning_commands() {
   return {predict_command(), solve_command(), sweep_command(), split_command(), place_command()};
 }
 
-}  // namespace vramplan::cli
+}  // namespace vramplan::commands
