@@ -25,10 +25,11 @@ bool is_gigabytes(std::string_view word) {
 }
 
 NameParts parts_of(std::string_view name) {
-  static const std::set<std::string_view> kSayNothing = {"nvidia", "tesla", "geforce", "quadro", "gpu", "mig",
+  static const std::set<std::string_view> kSayNothing = {"nvidia", "tesla", "geforce", "quadro", "gpu",  "mig",
                                                          "mem",    "vram",  "sku",     "hbm2",   "hbm3", "hbm2e"};
   std::string words = to_lower(name);
-  std::ranges::replace_if(words, [](unsigned char c) { return std::isalnum(c) == 0 && c != '.'; }, ' ');
+  std::ranges::replace_if(
+      words, [](unsigned char c) { return std::isalnum(c) == 0 && c != '.'; }, ' ');
   NameParts parts;
   for (const std::string_view word : split(words, ' ')) {
     if (word.find("g.") != std::string_view::npos) {
@@ -71,7 +72,9 @@ std::vector<CardSpec> agreeing_with(std::vector<CardSpec> cards, const NameParts
 
 // Boards of one chip and size differ only in a little capacity, and the smallest is the safe one.
 std::vector<CardSpec> without_twins(std::vector<CardSpec> cards) {
-  const auto chip = [](const CardSpec& card) { return std::tuple(card.compute_capability, card[Property::sms], card.sold_as); };
+  const auto chip = [](const CardSpec& card) {
+    return std::tuple(card.compute_capability, card[Property::sms], card.sold_as);
+  };
   const auto is_twin = [&](const CardSpec& card) { return !card.sold_as.empty() && chip(card) == chip(cards[0]); };
   if (cards.size() < 2 || !std::ranges::all_of(cards, is_twin)) return cards;
   return {std::ranges::min(cards, {}, [](const CardSpec& card) { return complete(card)->facts().memory; })};

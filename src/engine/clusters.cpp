@@ -69,7 +69,8 @@ Names describe(const device::Cluster& cluster) {
   if (cluster.kinds.empty()) return {"no node in Slurm's listing has a GPU"};
   Names sentences;
   for (const device::NodeKind& kind : cluster.kinds) {
-    std::string text = fmt::format("Slurm lists {}; {}", kind.text(), cards_text(device::cards_named_by(kind.names).cards));
+    std::string text =
+        fmt::format("Slurm lists {}; {}", kind.text(), cards_text(device::cards_named_by(kind.names).cards));
     const Count all = kind.gpus * kind.nodes;
     if (kind.allocated) text += fmt::format("; {} of {} unallocated", all - *kind.allocated, plural(all, "GPU"));
     if (kind.host_memory) text += fmt::format("; the {} of RealMemory is the host's", format_bytes(*kind.host_memory));

@@ -5,14 +5,14 @@
 
 #include "core/option.hpp"
 #include "device/catalogue.hpp"
+#include "engine/clusters.hpp"
 #include "engine/engine.hpp"
 #include "engine/machines.hpp"
 #include "engine/program.hpp"
 #include "import/errors/log_excerpt.hpp"
 #include "import/recognise.hpp"
-#include "plan/scenario.hpp"
-#include "engine/clusters.hpp"
 #include "import/slurm/slurm.hpp"
+#include "plan/scenario.hpp"
 
 namespace vramplan::engine {
 namespace {

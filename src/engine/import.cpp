@@ -4,13 +4,13 @@
 #include "core/option.hpp"
 #include "core/overloaded.hpp"
 #include "device/profile_file.hpp"
+#include "engine/clusters.hpp"
 #include "engine/engine.hpp"
 #include "engine/local_gpus.hpp"
 #include "engine/machines.hpp"
 #include "import/cuda_tools/kernels.hpp"
 #include "import/recognise.hpp"
 #include "trace/trace_csv.hpp"
-#include "engine/clusters.hpp"
 #include "yaml/writer.hpp"
 
 namespace vramplan::engine {
@@ -93,12 +93,14 @@ result::Import import_cluster(const device::Cluster& cluster, const ImportReques
       nodes_of(cluster, read_cards(request.device ? Inputs{*request.device} : Inputs(), task.files()), task);
   const device::Node& node = nodes.front();
   if (nodes.size() > 1)
-    task.note(fmt::format("this is one node of the first of {} kinds; {} takes the whole listing", nodes.size(), option("node")));
+    task.note(fmt::format("this is one node of the first of {} kinds; {} takes the whole listing", nodes.size(),
+                          option("node")));
   std::string file = fmt::format("version: 1\nname: {}\n", yaml::scalar(io::stem_of(request.file->text)));
   if (node.host_memory) file += fmt::format("host_memory: {} MiB\n", *node.host_memory / kMiB);
   const bool is_own_file = request.device && task.files().has(request.device->text);
-  file += fmt::format("gpus:\n  - device: {}\n    count: {}\n",
-                      yaml::scalar(is_own_file ? request.device->text : node.gpus.front().card->name), node.gpus_per_node);
+  file +=
+      fmt::format("gpus:\n  - device: {}\n    count: {}\n",
+                  yaml::scalar(is_own_file ? request.device->text : node.gpus.front().card->name), node.gpus_per_node);
   return {read, file};
 }
 

@@ -6,14 +6,14 @@
 
 #include "core/option.hpp"
 #include "device/catalogue.hpp"
+#include "engine/clusters.hpp"
 #include "engine/local_gpus.hpp"
 #include "engine/sources.hpp"
 #include "import/nvidia_smi/nvidia_smi.hpp"
 #include "import/recognise.hpp"
+#include "import/slurm/slurm.hpp"
 #include "io/built_in.hpp"
 #include "yaml/reader.hpp"
-#include "engine/clusters.hpp"
-#include "import/slurm/slurm.hpp"
 
 namespace vramplan::engine {
 namespace {
@@ -42,7 +42,7 @@ struct LoadedNodes {
 };
 
 LoadedNodes node_of_listing(const device::Listing& listing, const std::string& path, const MaybeInput& stand_in,
-                           Task& task) {
+                            Task& task) {
   return {{device::node_of(match_listing(listing, stand_in, task.files()), path)}, needs_stand_in(listing)};
 }
 
@@ -127,7 +127,8 @@ std::vector<device::Node> read_nodes(const Machines& machines, Task& task) {
   for (const auto& [name, given] : {std::pair{"gpus", machines.gpus}, {"gpus-per-node", machines.gpus_per_node}}) {
     const bool is_unused = std::ranges::none_of(nodes, &device::Node::is_uniform);
     if (given && is_unused && (machines.devices.empty() || machines.gpus_per_node))
-      throw InputError(given->position, fmt::format("{} goes with {}: a node lists its own GPUs", option(name), option("device")));
+      throw InputError(given->position,
+                       fmt::format("{} goes with {}: a node lists its own GPUs", option(name), option("device")));
   }
   const Allowance occupied = read_allowance(machines.occupied, "occupied", task);
   for (device::Node& node : nodes) {
@@ -145,7 +146,8 @@ bool is_of_a_class(const device::Node& node, const Machines& machines, const io:
     const bool is_class = device::is_size_class(parse_named_settings(device.text, device.position).name);
     return !is_class && device::select_cards(device.text, device.position, files).front().name == node.name;
   };
-  return node.is_uniform && node.most_gpus == device::kMaxGpus && std::none_of(machines.devices.begin(), machines.devices.end(), names_it_alone);
+  return node.is_uniform && node.most_gpus == device::kMaxGpus &&
+         std::none_of(machines.devices.begin(), machines.devices.end(), names_it_alone);
 }
 
 Allowance read_allowance(const MaybeInput& given, std::string_view name, Task& task, std::string_view usual) {

@@ -12,8 +12,8 @@ bool fit_one_pattern(const Action& kept, const Action& action) {
   if (kept.index() != action.index()) return false;
   if (const auto* block = std::get_if<Allocate>(&action)) {
     const auto traits = [](const Allocate& one) {
-      return std::tie(one.label, one.pitched_rows, one.most, one.pool, one.kind, one.piles_up, one.was_refused, one.borrowed,
-                      one.shape.element_bits);
+      return std::tie(one.label, one.pitched_rows, one.most, one.pool, one.kind, one.piles_up, one.was_refused,
+                      one.borrowed, one.shape.element_bits);
     };
     const auto& other = std::get<Allocate>(kept);
     return traits(*block) == traits(other) && std::ranges::equal(block->shape.sides, other.shape.sides);

@@ -75,7 +75,8 @@ Value version_parts(Arguments arguments) {
 std::vector<Count> even_factors(Count product, Count factors, Count at_most) {
   if (factors == 1) return product <= at_most ? std::vector{product} : std::vector<Count>();
   for (Count first = 1; first <= std::min(product, at_most); ++first) {
-    std::vector<Count> rest = product % first == 0 ? even_factors(product / first, factors - 1, first) : std::vector<Count>();
+    std::vector<Count> rest =
+        product % first == 0 ? even_factors(product / first, factors - 1, first) : std::vector<Count>();
     if (rest.empty()) continue;
     rest.insert(rest.begin(), first);
     return rest;
@@ -90,7 +91,8 @@ Value process_grid(Arguments arguments) {
   if (processes < 1 || processes > kMostProcesses || dimensions < 1 || dimensions > 3)
     throw InputError(fmt::format("a grid has 1 to {} processes, in 1 to 3 dimensions", with_commas(kMostProcesses)));
   std::vector<Value> sides(3, Value(1));
-  std::ranges::transform(even_factors(processes, dimensions, processes), sides.begin(), [](Count side) { return Value(side); });
+  std::ranges::transform(even_factors(processes, dimensions, processes), sides.begin(),
+                         [](Count side) { return Value(side); });
   return Value(std::move(sides));
 }
 

@@ -16,7 +16,8 @@ constexpr Count kMostGraphAllocations = 1000;  // each builds the graph again
 
 bool Graphs::allocate(const Allocate& block) {
   if (++allocations_ > kMostGraphAllocations)
-    throw GpuError(fmt::format("only {} allocations in private pools can be measured", with_commas(kMostGraphAllocations)));
+    throw GpuError(
+        fmt::format("only {} allocations in private pools can be measured", with_commas(kMostGraphAllocations)));
   branches_[block.pool].push_back({block.id, block.bytes});
   return launch();
 }

@@ -9,8 +9,8 @@
 
 namespace vramplan::gpu {
 
-// A graph cannot be launched a node at a time. So after each allocation it is built again from all the nodes so far, and
-// launched whole. Each pool is a branch of its own, which shares no memory with the others.
+// A graph cannot be launched a node at a time. So after each allocation it is built again from all the nodes so far,
+// and launched whole. Each pool is a branch of its own, which shares no memory with the others.
 class Graphs {
  public:
   // False if memory ran out.

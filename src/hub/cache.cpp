@@ -1,13 +1,12 @@
 #include "hub/cache.hpp"
 
-
 #include <algorithm>
 #include <cerrno>
 #include <cstdlib>
 #include <fstream>
 
-#include "io/files.hpp"
 #include "io/disk.hpp"
+#include "io/files.hpp"
 
 namespace vramplan::hub {
 

@@ -5,9 +5,9 @@
 #include "import/allocations/pickle.hpp"
 #include "import/errors/tools.hpp"
 #include "import/log_reader.hpp"
+#include "import/slurm/slurm.hpp"
 #include "trace/excerpt.hpp"
 #include "trace/trace_csv.hpp"
-#include "import/slurm/slurm.hpp"
 
 namespace vramplan::importing {
 
@@ -56,7 +56,8 @@ InputError not_recognised(const std::string& name) {
   for (const Tool& tool : tools()) names.push_back(tool.name);
   return InputError(
       fmt::format("'{}' is not a kind of file that vramplan reads", name),
-      "`import` reads nvidia-smi's table, -q, -q -x and CSV; sinfo and scontrol; deviceQuery; ptxas -v, nvlink and cuobjdump -res-usage; "
+      "`import` reads nvidia-smi's table, -q, -q -x and CSV; sinfo and scontrol; deviceQuery; ptxas -v, nvlink and "
+      "cuobjdump -res-usage; "
       "NV_ACC_NOTIFY logs; RMM's CSV log; and PyTorch memory snapshots. `explain` reads nvidia-smi, gpustat and "
       "nvitop, and the "
       "out-of-memory errors of TensorFlow, JAX, CuPy, Theano, NVHPC, " +

@@ -3,16 +3,17 @@
 
 #include <variant>
 
+#include "device/cluster.hpp"
 #include "device/listing.hpp"
 #include "import/allocations/imported_trace.hpp"
 #include "import/cuda_tools/compiler_log.hpp"
 #include "io/files.hpp"
-#include "device/cluster.hpp"
 
 namespace vramplan::importing {
 
 using QueriedCards = std::vector<device::CardSpec>;
-using Recognised = std::variant<std::monostate, device::Listing, QueriedCards, CompilerLog, ImportedTrace, device::Cluster>;
+using Recognised =
+    std::variant<std::monostate, device::Listing, QueriedCards, CompilerLog, ImportedTrace, device::Cluster>;
 
 // `gpu` chooses where a trace has several.
 Recognised recognise(const Source& file, std::optional<Count> gpu = std::nullopt);

@@ -5,12 +5,12 @@
 
 #include <algorithm>
 #include <array>
+#include <atomic>
 #include <cerrno>
 #include <charconv>
 #include <cstdio>
 #include <filesystem>
 #include <memory>
-#include <atomic>
 
 namespace vramplan::io {
 namespace {

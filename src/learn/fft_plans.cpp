@@ -10,7 +10,9 @@ using workspace::FftKind;
 
 constexpr Count kMostFields = 9;  // in one array, as a tensor's components are
 
-bool is_cufft(const Column& column) { return column.item.kind == Item::Kind::alloc && column.item.name.starts_with("cufft"); }
+bool is_cufft(const Column& column) {
+  return column.item.kind == Item::Kind::alloc && column.item.name.starts_with("cufft");
+}
 
 // The kernels' names say whether the transforms are real, and which ways they go.
 std::set<FftKind> kinds_launched(const Program& program) {
@@ -55,7 +57,8 @@ double spectrum_bytes(const LearnedFft& fft, const Point& point) {
 template <typename Size>
 bool has_sizes(const Column& column, const Program& program, Size size_at) {
   for (std::size_t run = 0; run < program.runs.size(); ++run) {
-    if (static_cast<double>(column.sizes[run].value_or(0)) != static_cast<double>(size_at(program.runs[run].point))) return false;
+    if (static_cast<double>(column.sizes[run].value_or(0)) != static_cast<double>(size_at(program.runs[run].point)))
+      return false;
   }
   return true;
 }
@@ -92,7 +95,8 @@ std::vector<LearnedFft> possible_plans(const Program& program, const std::vector
       for (Count fields = 1; fields <= kMostFields; ++fields) {
         LearnedFft plan{sides, kind, real_bytes, fields};
         const auto is_spectrum = [&](const Column& one) {
-          return !is_cufft(one) && has_sizes(one, program, [&](const Point& point) { return spectrum_bytes(plan, point); });
+          return !is_cufft(one) &&
+                 has_sizes(one, program, [&](const Point& point) { return spectrum_bytes(plan, point); });
         };
         if (!std::ranges::any_of(columns, is_spectrum)) continue;
         if (!may_be_batched) plan.batch = 1;

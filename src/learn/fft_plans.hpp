@@ -6,8 +6,8 @@
 
 namespace vramplan::learn {
 
-// The simplest plans whose sides are parameters, whose spectrum is one of the program's arrays, and whose workspaces are
-// those that every run shows. The columns of those workspaces are emptied, since the plans now stand for them.
+// The simplest plans whose sides are parameters, whose spectrum is one of the program's arrays, and whose workspaces
+// are those that every run shows. The columns of those workspaces are emptied, since the plans now stand for them.
 std::vector<LearnedFft> find_fft_plans(const Program& program, std::vector<Column>& columns);
 
 }  // namespace vramplan::learn

@@ -44,10 +44,10 @@ result::Learning summary_of(const Program& program, const std::string& name, con
   result::Learning learning{.model = name, .unsettled = unsettled_sizes(program), .notes = notes};
   for (const Group& group : program.groups) learning.allocations += group.allocations;
   if (program.unseen_workspace) {
-    learning.notes.emplace_back(
-        program.ffts.empty()
-            ? "cuFFT takes a workspace at some sizes and none at others, so the bounds allow for two more of the largest array"
-            : "cuFFT's plans are inferred, so check the model's `buffers`; the bounds allow for two more of the largest array");
+    learning.notes.emplace_back(program.ffts.empty() ? "cuFFT takes a workspace at some sizes and none at others, so "
+                                                       "the bounds allow for two more of the largest array"
+                                                     : "cuFFT's plans are inferred, so check the model's `buffers`; "
+                                                       "the bounds allow for two more of the largest array");
   }
   if (program.further_run) learning.further_run = program.describe(*program.further_run);
   for (std::size_t at = 0; at < program.parameters.size(); ++at) {

@@ -7,10 +7,10 @@
 #include <set>
 #include <utility>
 
+#include "learn/fft_plans.hpp"
 #include "learn/library_rules.hpp"
 #include "learn/naming.hpp"
 #include "learn/unlike_runs.hpp"
-#include "learn/fft_plans.hpp"
 
 namespace vramplan::learn {
 namespace {

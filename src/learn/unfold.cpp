@@ -28,7 +28,8 @@ class Unfolder {
       }
     }
     for (const LearnedFft& fft : program_.ffts)
-      trace_.add(Allocate{.id = ids_.take(), .bytes = fft.workspace_at(point_).bytes, .label = trace_.labels->label("")}, 0);
+      trace_.add(
+          Allocate{.id = ids_.take(), .bytes = fft.workspace_at(point_).bytes, .label = trace_.labels->label("")}, 0);
     play(program_.steps);
     trace_.block_count = ids_.issued();
     return std::move(trace_);

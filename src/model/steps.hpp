@@ -168,8 +168,8 @@ struct TransformersStep {
 };
 
 struct Step {
-  std::variant<AllocStep, FreeStep, AliasStep, LaunchStep, LoadStep, CommunicatorStep, RepeatStep, PhaseStep, CallStep, SyncStep,
-               TraceStep, TransformersStep>
+  std::variant<AllocStep, FreeStep, AliasStep, LaunchStep, LoadStep, CommunicatorStep, RepeatStep, PhaseStep, CallStep,
+               SyncStep, TraceStep, TransformersStep>
       work;
   WhenAndWhere where;
   Position position;

@@ -16,7 +16,8 @@ Range whole_nodes_in(const Axis& axis, Count gpus_per_node) {
   Names counts;
   for (Count index = 0; index < std::min(axis.range->size(), device::kMaxGpus); ++index) {
     const result::Value value = axis.range->at(index);
-    if (value.number && value.number->is_whole() && value.number->floor() % gpus_per_node == 0) counts.push_back(value.text);
+    if (value.number && value.number->is_whole() && value.number->floor() % gpus_per_node == 0)
+      counts.push_back(value.text);
   }
   if (counts.empty())
     throw InputError(axis.position, fmt::format("the range has no whole number of nodes of {} GPUs", gpus_per_node));

@@ -57,14 +57,16 @@ std::string need_text(const result::GpuPrediction& gpu) {
 
 std::string nodes_text(const result::Prediction& prediction) {
   if (!prediction.nodes()) return "";
-  return fmt::format("{}, with {} in all", with_commas(*prediction.nodes()), plural(std::ssize(prediction.gpus), "GPU"));
+  return fmt::format("{}, with {} in all", with_commas(*prediction.nodes()),
+                     plural(std::ssize(prediction.gpus), "GPU"));
 }
 
 std::string managed_text(const std::optional<result::ManagedUse>& managed) {
   if (!managed) return "";
-  return fmt::format("{}{}; {} must stay on the card", format_bytes(managed->bytes),
-                     managed->spilled > 0 ? fmt::format(", of which {} spills to the host", format_bytes(managed->spilled)) : "",
-                     format_bytes(managed->resident));
+  return fmt::format(
+      "{}{}; {} must stay on the card", format_bytes(managed->bytes),
+      managed->spilled > 0 ? fmt::format(", of which {} spills to the host", format_bytes(managed->spilled)) : "",
+      format_bytes(managed->resident));
 }
 
 // A block that has no category of the user's goes by its name.

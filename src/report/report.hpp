@@ -14,7 +14,8 @@
 namespace vramplan::report {
 
 enum class Format { text, json, csv, markdown, junit, html, sbatch };
-inline constexpr EnumNames<Format, 7> kFormats{"format", {"text", "json", "csv", "markdown", "junit", "html", "sbatch"}};
+inline constexpr EnumNames<Format, 7> kFormats{"format",
+                                               {"text", "json", "csv", "markdown", "junit", "html", "sbatch"}};
 
 struct Rendering {
   Format format = Format::text;

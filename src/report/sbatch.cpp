@@ -17,7 +17,8 @@ constexpr Count kMostGpusOfUsualNode = 8;
 constexpr std::size_t kLongestJobName = 64;
 
 bool is_plain_to_slurm(unsigned char letter) {
-  return std::isalnum(letter) != 0 || std::string_view("._-:").find(static_cast<char>(letter)) != std::string_view::npos;
+  return std::isalnum(letter) != 0 ||
+         std::string_view("._-:").find(static_cast<char>(letter)) != std::string_view::npos;
 }
 
 // Any other character could end the option, or be one of Slurm's operators.
@@ -59,14 +60,16 @@ std::string directives_of(const result::Prediction& plan) {
 std::string sbatch_remarks(const PlannedRun& run) {
   const result::Prediction& plan = *run.prediction;
   const result::GpuPrediction& gpu = plan.critical_gpu();
-  std::string text = sbatch_comment(fmt::format("{}: {} on {} × {}, with a peak of {} of {} on the fullest.", plan.models,
-                                                result::kVerdicts[plan.verdict], plan.gpus.size(), gpu.card,
-                                                format_bytes(gpu.usage.peak), format_bytes(gpu.capacity)));
+  std::string text = sbatch_comment(fmt::format("{}: {} on {} × {}, with a peak of {} of {} on the fullest.",
+                                                plan.models, result::kVerdicts[plan.verdict], plan.gpus.size(),
+                                                gpu.card, format_bytes(gpu.usage.peak), format_bytes(gpu.capacity)));
   if (!run.finding.empty()) text += sbatch_comment(run.finding + ".");
   if (!plan.why_tight.empty()) text += sbatch_comment(fmt::format("It is tight: {}.", plan.why_tight));
-  for (const std::string& caution : caution_texts(plan.warnings, plan.doubts)) text += sbatch_comment("Warning: " + caution + ".");
+  for (const std::string& caution : caution_texts(plan.warnings, plan.doubts))
+    text += sbatch_comment("Warning: " + caution + ".");
   if (plan.cluster.gres_type.empty() && plan.cluster.features.empty())
-    text += sbatch_comment("Nothing here asks for that card: add the partition or the constraint that your cluster uses.");
+    text +=
+        sbatch_comment("Nothing here asks for that card: add the partition or the constraint that your cluster uses.");
   return text + sbatch_comment("Give the program after this file's name: sbatch FILE PROGRAM ARGUMENTS");
 }
 
@@ -75,7 +78,8 @@ std::string sbatch_remarks(const PlannedRun& run) {
 std::string to_sbatch(const std::vector<PlannedRun>& runs) {
   const auto cost = [](const PlannedRun& run) {
     const result::Prediction* plan = run.prediction;
-    return plan != nullptr ? std::pair(plan->verdict, plan->gpus.size()) : std::pair(result::Verdict::does_not_fit, std::size_t{0});
+    return plan != nullptr ? std::pair(plan->verdict, plan->gpus.size())
+                           : std::pair(result::Verdict::does_not_fit, std::size_t{0});
   };
   const PlannedRun& best = *std::ranges::min_element(runs, {}, cost);
   std::string text = "#!/bin/bash\n";
@@ -83,8 +87,9 @@ std::string to_sbatch(const std::vector<PlannedRun>& runs) {
     return text + directives_of(*best.prediction) + "\n" + sbatch_remarks(best) + "srun \"$@\"\n";
   for (const PlannedRun& run : runs) {
     const result::Prediction* plan = run.prediction;
-    text += sbatch_comment(plan != nullptr ? fmt::format("{} does not fit on {}. {}", plan->models, plan->device, failure_text(*plan))
-                                           : run.finding + ".");
+    text += sbatch_comment(
+        plan != nullptr ? fmt::format("{} does not fit on {}. {}", plan->models, plan->device, failure_text(*plan))
+                        : run.finding + ".");
   }
   return text + "echo 'vramplan found no plan that fits' >&2\nexit 1\n";
 }

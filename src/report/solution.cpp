@@ -184,7 +184,8 @@ std::string render(const std::vector<Solution>& solutions, const Rendering& rend
   const auto sbatch = [&] {
     std::vector<PlannedRun> runs;
     runs.reserve(solutions.size());
-    for (const Solution& one : solutions) runs.push_back({one.prediction ? &*one.prediction : nullptr, answer_text(one)});
+    for (const Solution& one : solutions)
+      runs.push_back({one.prediction ? &*one.prediction : nullptr, answer_text(one)});
     return to_sbatch(runs);
   };
   const Forms forms{.document = [&] { return solution_document(solutions); },

@@ -75,7 +75,9 @@ struct ImportedNodes {
 };
 
 struct Import {
-  std::variant<std::vector<ImportedGpu>, std::vector<ImportedCard>, ImportedKernels, ImportedAllocations, std::vector<ImportedNodes>> read;
+  std::variant<std::vector<ImportedGpu>, std::vector<ImportedCard>, ImportedKernels, ImportedAllocations,
+               std::vector<ImportedNodes>>
+      read;
   std::string file;  // the node, profile, model or trace; empty if only `read` was asked for
 };
 

@@ -198,16 +198,17 @@ void account_for_managed(const GpuSearch& search, Assessment& assessment) {
   if (spilled == 0) return;
   if (spilled > search.available.host_room) {
     assessment.managed->spilled = 0;
-    assessment.failure->reason += search.available.host_room == 0
-                                      ? "; managed memory does not go beyond the card here"
-                                      : fmt::format("; the host has only {} for the {} of managed memory that would spill",
-                                                    format_bytes(search.available.host_room), format_bytes(spilled));
+    assessment.failure->reason +=
+        search.available.host_room == 0
+            ? "; managed memory does not go beyond the card here"
+            : fmt::format("; the host has only {} for the {} of managed memory that would spill",
+                          format_bytes(search.available.host_room), format_bytes(spilled));
     return;
   }
   assessment.failure.reset();
   assessment.usage.at_failure.clear();
-  assessment.why_tight = fmt::format("{} of its managed memory spills to the host, which is many times slower",
-                                     format_bytes(spilled));
+  assessment.why_tight =
+      fmt::format("{} of its managed memory spills to the host, which is many times slower", format_bytes(spilled));
 }
 
 Assessment assessment_of(GpuSearch search, const Process& process) {
@@ -246,7 +247,8 @@ std::map<int, Assessment> assess(const Process& process, const framework::Framew
 
   Searches searches = run_as_it_is(trials, gpus);
   try_evicting(trials, searches);
-  const bool has_managed = std::ranges::any_of(searches, [](const auto& one) { return one.second.resident.has_value(); });
+  const bool has_managed =
+      std::ranges::any_of(searches, [](const auto& one) { return one.second.resident.has_value(); });
   if (effort >= Effort::peak || has_managed) give_enough_memory(trials, searches);
   if (bisects) open_brackets(searches, process.borrows);
   // A pool that sizes itself takes its breakdown from step 3, so that cannot wait.

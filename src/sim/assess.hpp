@@ -3,8 +3,8 @@
 // The algorithm. For each GPU that the process touches:
 //
 //  1. Run it with the memory that is really free. Whether that fails is the verdict.
-//     A run with managed memory is made again with none of that on the card. If only this passes, the rest spills to the
-//     host, and the verdict is tight.
+//     A run with managed memory is made again with none of that on the card. If only this passes, the rest spills to
+//     the host, and the verdict is tight.
 //  2. If it ran out, run it with enough memory, since the breakdown of the whole run shows what to cut. That is
 //     unlimited memory, unless the pool sizes itself from what is free and would swallow it: then twice as much at a
 //     time.

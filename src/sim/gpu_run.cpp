@@ -182,7 +182,8 @@ bool GpuRun::allocate(const Allocate& request, LiveBlock& live, ScratchShares sh
   if (request.bytes == 0) return true;
   const Bytes size = size_of(request);
   live.pool = side_pools_.pool_for(request);
-  if (live.pool == nullptr && (request.pool != PoolId::none || !framework_.allocator.pools)) live.pool = allocator_.get();
+  if (live.pool == nullptr && (request.pool != PoolId::none || !framework_.allocator.pools))
+    live.pool = allocator_.get();
   live.block = take(request, size, live.pool);
   if (live.block == nullptr && side_pools_.release()) live.block = take(request, size, live.pool);
   if (live.block == nullptr && request.borrowed) return true;

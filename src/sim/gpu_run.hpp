@@ -57,7 +57,7 @@ class GpuRun {
 
  private:
   struct LiveBlock {
-    alloc::Block* block = nullptr;  // null if it was refused, or has no bytes
+    alloc::Block* block = nullptr;     // null if it was refused, or has no bytes
     alloc::Allocator* pool = nullptr;  // null if it came straight from the driver
     Bytes managed = 0;
     Bytes may_be_more = 0;

@@ -6,8 +6,8 @@
 
 namespace vramplan::sim {
 
-LoadedLibraries::LoadedLibraries(driver::Device& device, const framework::Framework& framework,
-                                 const CardFacts& card, Count world)
+LoadedLibraries::LoadedLibraries(driver::Device& device, const framework::Framework& framework, const CardFacts& card,
+                                 Count world)
     : device_(device),
       framework_(framework),
       card_(card),

@@ -1,4 +1,5 @@
-// The pools that a process has beside its allocator's own: its graphs', further stream-ordered ones, and managed memory.
+// The pools that a process has beside its allocator's own: its graphs', further stream-ordered ones, and managed
+// memory.
 #pragma once
 
 #include <map>

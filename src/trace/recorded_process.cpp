@@ -21,7 +21,9 @@ MemoryKind recorded_kind(std::string_view api) {
 }
 
 Communicator recorded_communicator(const RecordedRow& row) {
-  const auto number = [&](std::string_view key) { return row.setting(key).empty() ? 0 : parse_count(row.setting(key)); };
+  const auto number = [&](std::string_view key) {
+    return row.setting(key).empty() ? 0 : parse_count(row.setting(key));
+  };
   return {.ranks = number("ranks"), .peers = number("peers"), .is_open = number("peers") > 0};
 }
 
@@ -204,7 +206,8 @@ void RecordedProcess::take(const RecordedRow& row, int gpu) {
     case RecordedOp::unmap: return take_mapping(row);
     case RecordedOp::limit: return set_limit(row, state);
     case RecordedOp::launch: return launch(row, state);
-    case RecordedOp::library: return add(LoadLibrary{kLibraries.parse(row.id), recorded_communicator(row)}, row.line, state);
+    case RecordedOp::library:
+      return add(LoadLibrary{kLibraries.parse(row.id), recorded_communicator(row)}, row.line, state);
     case RecordedOp::sync: return add(Sync{}, row.line, state);
     case RecordedOp::release: return add(Release{}, row.line, state);
     case RecordedOp::stream: return create_stream(row, state);
@@ -229,7 +232,8 @@ std::vector<RecordedPart> RecordedProcess::parts() const {
       allocator.settings = {*state.release_threshold};
     // A row does not say which pool's threshold it is, so each of several is given the highest.
     if (state.async_pools.size() > 1 && !allocator.settings.empty())
-      allocator.settings[0].value = state.highest_threshold == kLargestSize ? "max" : std::to_string(state.highest_threshold);
+      allocator.settings[0].value =
+          state.highest_threshold == kLargestSize ? "max" : std::to_string(state.highest_threshold);
   }
   return parts;
 }

@@ -75,7 +75,7 @@ class RecordingReader {
     bool said_end = false;  // one that crashes or calls _exit does not
     bool ended = false;
     bool pooled = false;
-    std::map<std::string_view, int> gpus;                  // by its own numbers
+    std::map<std::string_view, int> gpus;  // by its own numbers
   };
 
   struct Refusal {
@@ -160,7 +160,8 @@ class RecordingReader {
   void doubt_unseen_graph(const RecordedRow& row) {
     if (row.op == RecordedOp::sample && row.name.starts_with("cuGraphInstantiate") && row.setting("nodes").empty())
       doubt_once(
-          "the program has CUDA graphs, whose allocation nodes and kernels the release that made this recording did not "
+          "the program has CUDA graphs, whose allocation nodes and kernels the release that made this recording did "
+          "not "
           "see; record it again");
   }
 

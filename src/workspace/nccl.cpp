@@ -47,7 +47,8 @@ ChannelCounts channels_of(const Communicator& communicator, bool has_nvlink) {
 void add_part(NcclCost& cost, std::string_view name, Bytes bytes, Bytes high) {
   cost.bytes += bytes;
   cost.high += high;
-  if (bytes > 0) cost.arithmetic += fmt::format("{}{} {}", cost.arithmetic.empty() ? "" : ", ", name, format_bytes(bytes));
+  if (bytes > 0)
+    cost.arithmetic += fmt::format("{}{} {}", cost.arithmetic.empty() ? "" : ", ", name, format_bytes(bytes));
 }
 
 // A ring has one connection each way in a channel. A tree adds one, or two between nodes. Where a buffer is the host's,

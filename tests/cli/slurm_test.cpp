@@ -57,7 +57,8 @@ TEST_CASE("GRES and features name the card, or it is asked for") {
            {"gpu:tesla:4", "ib", {}}}) {
     INFO(gres << " " << features);
     const std::string listing = fmt::format("NodeName=n Gres={} AvailableFeatures={}", gres, features);
-    CHECK(on_cluster("import listing.txt --format json", listing).json()["node_kinds"][0]["matching_cards"] == Json(cards));
+    CHECK(on_cluster("import listing.txt --format json", listing).json()["node_kinds"][0]["matching_cards"] ==
+          Json(cards));
   }
   const std::string predict = "predict starter --node $ROOT/tests/data/reports/30-slurm.txt";
   const Ran unsettled = on_cluster(predict);
@@ -68,7 +69,8 @@ TEST_CASE("GRES and features name the card, or it is asked for") {
 }
 
 TEST_CASE("a listing that does not show the GPUs says what to give") {
-  CHECK_HAS(on_cluster("predict starter --node $ROOT/tests/data/slurm/sinfo-plain.txt").err, "sinfo -o '%P %D %G %m %f'");
+  CHECK_HAS(on_cluster("predict starter --node $ROOT/tests/data/slurm/sinfo-plain.txt").err,
+            "sinfo -o '%P %D %G %m %f'");
   CHECK_HAS(on_cluster("predict starter --node listing.txt", "PARTITION GRES\np gpu:nvidia_a100-sxm4\n").err,
             "does not end in a number");
   CHECK_HAS(on_cluster("predict starter --node listing.txt", "NodeName=c Gres=(null)").err, "no node");
@@ -79,8 +81,9 @@ TEST_CASE("names stay text in a script, and one that does not fit asks for nothi
       on_cluster("predict m.yaml --device t4 --format sbatch", "", "name: \"a\\nrm -rf $(x)\"\nbuffers: {b: 1}").out;
   CHECK_HAS(script, "#SBATCH --job-name=a_rm_rf_x\n");
   CHECK_LACKS(script, "\nrm");
-  CHECK_HAS(on_cluster("predict starter --node listing.txt --format sbatch", "NodeName=n Gres=gpu:t4:1 Partitions=a;b").err,
-            "cannot be written safely");
+  CHECK_HAS(
+      on_cluster("predict starter --node listing.txt --format sbatch", "NodeName=n Gres=gpu:t4:1 Partitions=a;b").err,
+      "cannot be written safely");
   const Ran failing = on_cluster("predict m.yaml --device t4 --format sbatch");
   CHECK(failing.exit_code == 1);
   CHECK_LACKS(failing.out, "#SBATCH");

@@ -84,9 +84,10 @@ SlurmRows sinfo_rows(std::string_view text) {
     if (cells.size() == titles.size()) {
       rows.push_back(sinfo_row(titles, cells));
     } else if (line.find("gpu") != std::string::npos) {
-      throw InputError(fmt::format("a row of sinfo's has {}, and its header {}: {}", plural(std::ssize(cells), "column"),
-                                   titles.size(), printable(trim(line).substr(0, 200))),
-                       kSinfoHint);
+      throw InputError(
+          fmt::format("a row of sinfo's has {}, and its header {}: {}", plural(std::ssize(cells), "column"),
+                      titles.size(), printable(trim(line).substr(0, 200))),
+          kSinfoHint);
     }
   }
   return rows;

@@ -142,8 +142,9 @@ Buffer read_buffer(Builder& builder, const yaml::Entry& entry) {
     throw InputError(node.position, "expected a size, found a list", "for a shape, write {shape: [...], dtype: f32}");
   }
   if (node.is_map()) {
-    node.allow_keys(fmt::format("buffer '{}'", entry.key), {"size", "shape", "dtype", "count", "gpu", "layer", "stream",
-                                                            "category", "label", "when", "pitched", "keep", "pooled", "pool", "managed", "fft"});
+    node.allow_keys(fmt::format("buffer '{}'", entry.key),
+                    {"size", "shape", "dtype", "count", "gpu", "layer", "stream", "category", "label", "when",
+                     "pitched", "keep", "pooled", "pool", "managed", "fft"});
     buffer.where = builder.when_and_where(node);
     buffer.size = builder.optional(node, "size");
     buffer.shape = builder.optional(node, "shape");

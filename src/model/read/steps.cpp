@@ -11,10 +11,24 @@
 namespace vramplan::model {
 namespace {
 
-enum class Verb { alloc, free, alias, launch, load, communicator, repeat, phase, call, sync, release, trace, transformers };
+enum class Verb {
+  alloc,
+  free,
+  alias,
+  launch,
+  load,
+  communicator,
+  repeat,
+  phase,
+  call,
+  sync,
+  release,
+  trace,
+  transformers
+};
 constexpr EnumNames<Verb, 13> kVerbs{"step",
-                                     {"alloc", "free", "alias", "launch", "load", "communicator", "repeat", "phase", "call", "sync",
-                                      "release", "trace", "transformers"}};
+                                     {"alloc", "free", "alias", "launch", "load", "communicator", "repeat", "phase",
+                                      "call", "sync", "release", "trace", "transformers"}};
 
 Names keys_beside(Verb verb) {
   Names keys = {std::string(kVerbs[verb]), "when", "gpu", "layer"};

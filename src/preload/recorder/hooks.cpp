@@ -172,7 +172,8 @@ void on_launch_ex(const Call& call) {
 
 void on_kernel_node(const Call& call) {
   const CUDA_KERNEL_NODE_PARAMS_v2& given = *call.arguments<cuGraphAddKernelNode_v2_params>().nodeParams;
-  note_launch(call, given.func != nullptr ? given.func : reinterpret_cast<CUfunction>(given.kern), "kernel_node", given);
+  note_launch(call, given.func != nullptr ? given.func : reinterpret_cast<CUfunction>(given.kern), "kernel_node",
+              given);
 }
 
 struct Hook {

@@ -33,9 +33,10 @@ std::string hexadecimal(std::uint64_t number) { return fmt::format("{:#x}", numb
 
 // All are looked up now: dlsym takes the loader's lock, which a thread that is waiting to write a row may hold.
 Journal::Journal(int file, void* driver) : file_(file) {
-  for (const char* name : {"cuCtxGetDevice", "cuCtxPopCurrent_v2", "cuCtxPushCurrent_v2", "cuDeviceGetAttribute",
-                           "cuDeviceGetName", "cuDeviceGetUuid_v2", "cuDeviceTotalMem_v2", "cuFuncGetAttribute",
-                           "cuDeviceGetGraphMemAttribute", "cuStreamIsCapturing", "cuKernelGetFunction", "cuMemGetInfo_v2", "cuThreadExchangeStreamCaptureMode"}) {
+  for (const char* name :
+       {"cuCtxGetDevice", "cuCtxPopCurrent_v2", "cuCtxPushCurrent_v2", "cuDeviceGetAttribute", "cuDeviceGetName",
+        "cuDeviceGetUuid_v2", "cuDeviceTotalMem_v2", "cuFuncGetAttribute", "cuDeviceGetGraphMemAttribute",
+        "cuStreamIsCapturing", "cuKernelGetFunction", "cuMemGetInfo_v2", "cuThreadExchangeStreamCaptureMode"}) {
     functions_[name] = dlsym(driver, name);
   }
 }

@@ -76,7 +76,12 @@ cudaError hold_for_graphs(Gpu& gpu, Bytes bytes) {
   }
   if (bytes == 0) return cudaSuccess;
   const driver::Result<driver::Allocation> taken = gpu.device().allocate(bytes);
-  gpu.write({.op = Op::alloc, .id = id, .bytes = bytes, .refused = !taken.ok(), .name = "graph_memory", .detail = "api=graph"});
+  gpu.write({.op = Op::alloc,
+             .id = id,
+             .bytes = bytes,
+             .refused = !taken.ok(),
+             .name = "graph_memory",
+             .detail = "api=graph"});
   if (taken.ok()) std::tie(memory.bytes, memory.address) = std::pair(bytes, taken.value.address);
   return status_of(taken.status);
 }
@@ -94,7 +99,8 @@ cudaError add_allocation_node(const void* graph, std::size_t size, bool waits, v
     graphs().blocks[*pointer] = {graph, &branch, branch.allocate(bytes_of(size), 0)};
     layout.outliving.insert(*pointer);
     if (branch.uncertainty() > 0)
-      LockedSession()->journal().warn("a graph may not use freed memory as well as it is taken to", branch.uncertainty());
+      LockedSession()->journal().warn("a graph may not use freed memory as well as it is taken to",
+                                      branch.uncertainty());
     return cudaSuccess;
   });
 }

@@ -238,8 +238,7 @@ NcclStatus ncclRecv(void* into, std::size_t count, NcclType type, int peer, Nccl
   return connect_to(*group, peer);
 }
 
-NcclStatus ncclBroadcast(const void* from, void* into, std::size_t count, NcclType type, int root,
-                         NcclGroup* group) {
+NcclStatus ncclBroadcast(const void* from, void* into, std::size_t count, NcclType type, int root, NcclGroup* group) {
   if (group->rank == root) send_to_all(*group, from, passed_size(count, type));
   return receive_from(group, root, into, passed_size(count, type));
 }

@@ -3,6 +3,7 @@
 
 #include "preload/standin/api/runtime_status.hpp"
 #include "preload/standin/entry_points.hpp"
+#include "preload/standin/graphs.hpp"
 #include "preload/standin/kernels.hpp"
 #include "preload/standin/loaded.hpp"
 #include "preload/standin/properties.hpp"
@@ -10,7 +11,6 @@
 #include "preload/standin/pytorch_pool.hpp"
 #include "preload/standin/queue.hpp"
 #include "preload/standin/streams.hpp"
-#include "preload/standin/graphs.hpp"
 
 namespace vramplan::standin {
 namespace {
