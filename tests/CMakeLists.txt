@@ -77,6 +77,18 @@ foreach(name own_server public_models)
     ENVIRONMENT VRAMPLAN=$<TARGET_FILE:vramplan> SKIP_REGULAR_EXPRESSION "TEST SKIPPED")
 endforeach()
 
+if(TARGET vramplan_python)
+  foreach(name commands module)
+    add_test(NAME "import vramplan: ${name}" COMMAND "${VRAMPLAN_MODULE_PYTHON}" -B -m unittest test_${name}
+      WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}/python")
+    set_tests_properties("import vramplan: ${name}" PROPERTIES ENVIRONMENT_MODIFICATION
+      "PYTHONPATH=set:${PROJECT_BINARY_DIR}/python;PATH=path_list_prepend:$<TARGET_FILE_DIR:vramplan>")
+  endforeach()
+elseif(VRAMPLAN_PYTHON)
+  add_test(NAME "import vramplan" COMMAND "${CMAKE_COMMAND}" -E echo "TEST SKIPPED: the module was not built")
+  set_tests_properties("import vramplan" PROPERTIES SKIP_REGULAR_EXPRESSION "TEST SKIPPED")
+endif()
+
 add_test(NAME "completions and the man page have every command"
   COMMAND python3 "${CMAKE_CURRENT_SOURCE_DIR}/manual/check_shell_files.py" $<TARGET_FILE:vramplan>)
 

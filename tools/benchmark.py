@@ -3,6 +3,7 @@
 
 With --beside, another build runs each case in turn with it, so that a change in the machine's load moves both alike.
 With --python, one that `scripts/test-pytorch --rest` has set up, it times dry runs instead.
+With --module, it times the Python module in build/python, beside the engine that it calls.
 With --fit-params or --hf-mem, it times vramplan beside that program instead. The second uses the network.
 """
 
@@ -12,9 +13,11 @@ import random
 import re
 import statistics
 import subprocess
+import sys
 import tempfile
 import time
-from collections.abc import Sequence
+import timeit
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -224,6 +227,25 @@ def print_beside_hf_mem(binary: Path, hf_mem: Path, folder: Path, runs: int) -> 
         print(f"| {case} | {statistics.median(times) * 1000:,.0f} ms |")
 
 
+def print_module(binary: Path) -> None:
+    """Python adds the first row less the second, and the hand-over to the engine's thread, which the third bounds."""
+    sys.path.insert(0, str(binary.parent / "python"))
+    import vramplan
+    from vramplan import _engine
+
+    options = {"model": [b"starter"], "device": [b"rtx-3060"]}
+    calls: dict[str, Callable[[], object]] = {
+        "`predict` of a small model": lambda: vramplan.predict("starter", device="rtx-3060"),
+        "the engine's part": lambda: _engine.call("predict", options, {}),
+        "a call with next to no work": lambda: _engine.call("init", {}, {}),
+        "`predict`, and its fields read": lambda: vramplan.predict("starter", device="rtx-3060").fits,
+    }
+    rounds = [[timeit.timeit(call, number=1) for call in calls.values()] for _ in range(1000)]
+    print("| case | time |\n|---|---:|")
+    for case, times in zip(calls, zip(*rounds, strict=True), strict=True):
+        print(f"| {case} | {statistics.median(times) * 1000:.2f} ms |")
+
+
 def cost_of_three_steps(command: list[str]) -> Cost:
     start = time.perf_counter()
     printed = subprocess.run(command, capture_output=True, text=True, check=True).stderr
@@ -275,7 +297,11 @@ def main() -> None:
     parser.add_argument("--python", type=Path)
     parser.add_argument("--fit-params", type=Path, nargs=2, metavar=("PROGRAM", "GGUF"))
     parser.add_argument("--hf-mem", type=Path)
+    parser.add_argument("--module", action="store_true")
     options = parser.parse_args()
+    if options.module:
+        print_module(options.vramplan)
+        return
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         if options.python:

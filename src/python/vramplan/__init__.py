@@ -7,6 +7,7 @@ fields of the command's JSON. Wherever a file is named, a dict or an open file w
 from __future__ import annotations
 
 import shlex
+from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
 from vramplan._errors import Error
@@ -34,6 +35,10 @@ __all__ = [
     "Error", "assert_fits", "compare", "devices", "diff", "dry_run", "explain", "import_", "init", "learn", "params",
     "place", "predict", "replay", "results", "solve", "split", "sweep",
 ]  # fmt: skip
+
+_WITH_VERDICTS = (
+    results.Predictions, results.Solutions, results.Sweep, results.Splits, results.Placements, results.DryRuns,
+)  # fmt: skip
 
 
 def _report(kind: type[Answer], request: Request) -> Answer:
@@ -87,7 +92,8 @@ def devices(*names: File, **options: Unpack[keywords.Devices]) -> results.Device
 
 def learn(*runs: File, **options: Unpack[keywords.Learn]) -> results.Learning:
     outcome = request_of("learn", options, run=runs).call()
-    return results.Learning(outcome.render, outcome.exit_code, lambda: outcome.printed)
+    model = outcome.printed or Path(options["output"]).read_bytes()
+    return results.Learning(outcome.render, outcome.exit_code, lambda: model)
 
 
 def import_(file: File | None = None, **options: Unpack[keywords.Import]) -> results.Import:
@@ -97,9 +103,12 @@ def import_(file: File | None = None, **options: Unpack[keywords.Import]) -> res
         request.call()
     plain = {name: values for name, values in request.options.items() if name not in ("output", "format")}
     read = Request("import", {**plain, "format": ["json"]}, request.files).call()
-    return results.Import(
-        read.render, read.exit_code, lambda: Request("import", plain, request.files).call().render("")
-    )
+
+    def render(format: str) -> bytes:
+        outcome = read if format == "json" else Request("import", plain, request.files).call()
+        return outcome.render(format)
+
+    return results.Import(render, read.exit_code, lambda: render("text"))
 
 
 def init(example: str | None = None, **options: Unpack[keywords.Init]) -> str:
@@ -112,9 +121,16 @@ def dry_run(*program: keywords.Words, **options: Unpack[keywords.DryRun]) -> res
 
 
 def assert_fits(*job: File | _reports.Report, **options: Unpack[keywords.Predict]) -> None:
-    """For tests: fails with the report unless the job fits. It takes what `predict` does, or any function's result."""
+    """Fails a test with the report unless the job fits. It takes what `predict` does, or a result with a verdict."""
     __tracebackhide__ = True  # pytest then shows the caller's line
-    report = job[0] if job and isinstance(job[0], _reports.Report) else predict(*job, **options)
+    if job and isinstance(job[0], _reports.Report):
+        report = job[0]
+        if not isinstance(report, _WITH_VERDICTS):
+            raise Error(f"a {type(report).__name__} does not say whether a job fits")
+        if len(job) > 1 or options.keys() - {"strict"}:
+            raise Error("assert_fits takes a result alone, or with `strict`: its job and its device are settled")
+    else:
+        report = predict(*job, **options)
     is_tight = any(one.get("verdict") == "tight" for one in report.to_dict().get("results", []))
     if not report.ok or (is_tight and options.get("strict")):
         raise AssertionError(f"\n{report}")

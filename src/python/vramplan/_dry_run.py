@@ -25,7 +25,7 @@ def find_program() -> str:
     """That of this package's own wheel, which need not be on the PATH; or else the PATH's."""
     for package in importlib.metadata.distributions(name="vramplan"):
         for file in package.files or []:
-            if file.name == "vramplan":
+            if file.parts[-2:] == ("bin", "vramplan"):
                 return str(file.locate())
     return shutil.which("vramplan") or "vramplan"
 

@@ -2,9 +2,7 @@
 
 import os
 from collections.abc import Iterable, Mapping
-from typing import IO, Any, Protocol, TypedDict
-
-from typing_extensions import TypeAlias
+from typing import IO, Any, Protocol, TypeAlias, TypedDict
 
 class HasDict(Protocol):
     def to_dict(self) -> Mapping[str, Any]: ...

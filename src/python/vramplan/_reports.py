@@ -86,7 +86,7 @@ class Report(Record):
 
 
 class Made(Report):
-    """The report of a command that makes a file. `text` is that file, unless it went to `output`."""
+    """The report of a command that makes a file. `text` is that file."""
 
     def __init__(self, render: Callable[[str], bytes], exit_code: int, make_text: Callable[[], bytes]) -> None:
         super().__init__(render, exit_code)

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 
 from vramplan import _engine
 from vramplan._errors import Error
+from vramplan._reports import Made
 
 
 class Option(NamedTuple):
@@ -55,6 +56,8 @@ def values_to_try(values: Any) -> str:
 
 
 def contents_of(document: Any) -> bytes:
+    if isinstance(document, Made):
+        return document.text.encode()
     if hasattr(document, "read"):
         text = document.read()
         return text.encode() if isinstance(text, str) else bytes(text)
