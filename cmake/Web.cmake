@@ -1,7 +1,8 @@
 # The engine as WebAssembly, in one file of JavaScript. scripts/build-web fills VRAMPLAN_WEB_SOURCES and makes the page.
 set(VRAMPLAN_WEB_SOURCES "" CACHE PATH "A folder with include/, yaml-cpp/ and pugixml/")
 add_compile_options(-fwasm-exceptions)
-add_link_options(-fwasm-exceptions -sSTACK_SIZE=8MB -sALLOW_MEMORY_GROWTH)
+# At -O2 the link runs binaryen, of which conda-forge has no version new enough for its own emscripten.
+add_link_options(-O1 -Wno-version-check -fwasm-exceptions -sSTACK_SIZE=8MB -sALLOW_MEMORY_GROWTH)
 
 foreach(library fmt::fmt-header-only nlohmann_json::nlohmann_json Eigen3::Eigen)
   add_library(${library} INTERFACE IMPORTED)

@@ -77,6 +77,7 @@ CASES = {
     "`llama-cpp` for 70B, from its shape": "predict llama-cpp:ctx_size=8192 --params llama-3.1-70b --device h100-80gb",
     "a million events, 1,000 live blocks": "predict churn.yaml --device h100-80gb",
     "the same on each of 4,096 ranks and GPUs": "predict alike.yaml --device h100-80gb --gpus 4096",
+    "a decomposed grid on 4,096 ranks": "predict lattice-boltzmann --device a100-40gb --gpus 4096 --gpus-per-node 4",
     "the same through PyTorch, searching": "predict churn.yaml --device h100-80gb --allocator pytorch",
     "`solve` on an example": "solve stencil --maximize n --device rtx-3060",
     "`solve` on a PyTorch example": "solve pipeline --maximize batch --device a100-40gb --gpus 4",

@@ -18,6 +18,12 @@ def names_in(folder: str) -> list[str]:
     return sorted(path.stem for path in (ROOT / folder).iterdir())
 
 
+def report_style() -> str:
+    """The style of the engine's HTML report, whose parts the page shows."""
+    source = (ROOT / "src/report/html.cpp").read_text()
+    return source.split('kPageStyle = R"(')[1].split('\n)";')[0]
+
+
 def main() -> None:
     engine, page = map(Path, sys.argv[1:])
     built_in = {"shapes": names_in("configs/params"), "examples": names_in("models/examples")}
@@ -30,6 +36,7 @@ def main() -> None:
     )
     notices = [Path("/usr/share/doc", package, "copyright") for package in NOTICES]
     parts = {
+        "report_style": report_style(),
         "style": (SOURCES / "style.css").read_text(),
         "worker": engine.read_text() + (SOURCES / "worker.js").read_text(),
         "script": script,

@@ -12,10 +12,10 @@ namespace {
 
 void print_events(const Names& arguments) {
   const engine::Disk disk;
-  engine::Task task({.files = &disk.files()});
+  engine::Task task({.files = &disk});
   engine::Program program{.models = {{arguments.at(2)}}};
   for (const std::string& file : std::span(arguments).subspan(3)) program.params.push_back({file});
-  const InstalledGpu gpu{engine::read_one_card({{arguments[0]}}, disk.files())->facts()};
+  const InstalledGpu gpu{engine::read_one_card({{arguments[0]}}, disk)->facts()};
   const InstalledGpus node(static_cast<std::size_t>(parse_count(arguments[1])), gpu);
   const model::Request request = engine::read_program(program, task).front();
 

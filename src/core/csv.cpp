@@ -61,7 +61,7 @@ Doubts CsvReader::doubts_of_header(std::string_view known) const {
 
 bool CsvReader::next_line() {
   while (!rest_.empty()) {
-    const auto* end = std::find_if(rest_.begin(), rest_.end(), [](char c) { return c == '\n' || c == '\r'; });
+    const auto end = std::find_if(rest_.begin(), rest_.end(), [](char c) { return c == '\n' || c == '\r'; });
     line_ = {rest_.begin(), end};
     rest_.remove_prefix(line_.size());
     rest_.remove_prefix(rest_.starts_with("\r\n") ? 2 : std::min<std::size_t>(rest_.size(), 1));

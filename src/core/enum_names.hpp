@@ -23,7 +23,7 @@ struct EnumNames {
   [[nodiscard]] Names all() const { return {spellings.begin(), spellings.end()}; }
 
   [[nodiscard]] Enum parse(std::string_view text) const {
-    const auto* found = std::find(spellings.begin(), spellings.end(), to_lower(text));
+    const auto found = std::find(spellings.begin(), spellings.end(), to_lower(text));
     if (found == spellings.end()) {
       throw InputError("unknown " + std::string(meaning) + " '" + std::string(text) + "'", suggest(text, all()));
     }

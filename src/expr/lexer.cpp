@@ -21,7 +21,7 @@ bool is_digit(char c) { return std::isdigit(static_cast<unsigned char>(c)) != 0;
 bool is_letter(char c) { return c == '_' || std::isalpha(static_cast<unsigned char>(c)) != 0; }
 
 InputError stray_character(std::string_view rest, const Position& position) {
-  const auto* end = std::find_if(rest.begin() + 1, rest.end(), [](unsigned char c) { return (c & 0xC0U) != 0x80U; });
+  const auto end = std::find_if(rest.begin() + 1, rest.end(), [](unsigned char c) { return (c & 0xC0U) != 0x80U; });
   const std::string_view character(rest.begin(), end);
   std::string hint;
   if (character == "^") hint = "a power is written **";
@@ -36,7 +36,7 @@ InputError stray_character(std::string_view rest, const Position& position) {
 
 std::size_t name_length(std::string_view text) {
   if (text.empty() || !is_letter(text[0])) return 0;
-  const auto* end =
+  const auto end =
       std::find_if_not(text.begin(), text.end(), [](char c) { return is_letter(c) || is_digit(c) || c == '.'; });
   return static_cast<std::size_t>(end - text.begin());
 }

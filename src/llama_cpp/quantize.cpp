@@ -48,7 +48,7 @@ constexpr std::array<Mixture, 21> kMixtures{{
 }};
 
 const Mixture& mixture_named(std::string_view name) {
-  const auto* found = std::ranges::find(kMixtures, to_lower(name), &Mixture::name);
+  const auto found = std::ranges::find(kMixtures, to_lower(name), &Mixture::name);
   if (found != kMixtures.end()) return *found;
   Names known;
   for (const Mixture& one : kMixtures) known.emplace_back(one.name);

@@ -46,10 +46,42 @@ Tensor result_like(const Tensor& like, AttentionKernel kernel) {
   return kernel == efficient ? tokens_first(like) : like.torch->empty_like(like);
 }
 
+struct Tile {
+  Count rows = 64;
+  Count columns = 64;
+};
+
+// Of the efficient kernel's backward pass: the largest that the card's shared memory holds, as PyTorch 2.11 chooses it.
+Tile efficient_tile(const Tensor& query) {
+  const Count width = query.size(3);
+  const int capability = query.torch->gpu().capability;
+  const bool has_much_shared = capability == 80 || capability == 87 || (capability >= 90 && capability < 120);
+  if (width <= 64 || capability < 70) return {};
+  if (query.dtype == Dtype::f32) return {.rows = has_much_shared ? 128 : 64};
+  if (has_much_shared && width <= 128) return {.rows = 128, .columns = 128};
+  return {.rows = capability > 80 && width > 96 && width <= 128 ? 64 : 128};
+}
+
+// Each tile of the queries' gradients is f32, with a lock. A 16-bit head that is wider than a tile's rows also sums
+// those of its keys and values in memory, once for each block that shares the keys (kernel_backward.h).
+Bytes efficient_workspace(const Tensor& query, const Tensor& key) {
+  constexpr Bytes kLock = 16;
+  constexpr Count kMostBlocks = 200;
+  const auto [rows, columns] = efficient_tile(query);
+  const Count heads = query.size(0) * query.size(1);
+  const Count width = query.size(3);
+  const Bytes of_queries =
+      Sides{heads, ceil_div(query.size(2), rows), ceil_div(width, columns), 4 * rows * columns + kLock}.product();
+  if (query.dtype == Dtype::f32 || width <= rows) return of_queries;
+  const Count splits = std::max<Count>(std::min(kMostBlocks / heads, ceil_div(key.size(2), columns)), 1);
+  return of_queries + Sides{8, heads, splits, columns, round_up(width, rows)}.product();
+}
+
 // For the f32 gradients of the queries, in whole tiles.
-Bytes backward_workspace(const Tensor& query, AttentionKernel kernel) {
-  const Count tokens = round_up(query.size(2), kernel == efficient ? 64 : kernel == flash ? 128 : 1);
-  const Count width = round_up(query.size(3), kernel == efficient ? 64 : kernel == flash ? 32 : 1);
+Bytes backward_workspace(const Tensor& query, const Tensor& key, AttentionKernel kernel) {
+  if (kernel == efficient) return efficient_workspace(query, key);
+  const Count tokens = round_up(query.size(2), kernel == flash ? 128 : 1);
+  const Count width = round_up(query.size(3), kernel == flash ? 32 : 1);
   return Sides{4, query.size(0), query.size(1), tokens, width + 1}.product() + (kernel == cudnn ? 256 : 0);
 }
 
@@ -66,7 +98,9 @@ void fused_backward(Backward& step, AttentionKernel kernel) {
   if (query.dtype == Dtype::f32) torch.empty_like(query);
   // For grouped heads, the gradients of the keys and values are held for each head before they are summed.
   const Bytes unsummed = is_grouped && kernel == cudnn ? 2 * query.bytes() : 0;
-  const Tensor workspace = torch.scratch(backward_workspace(query, kernel) + unsummed);
+  const Sides rows{query.size(0), query.size(1), query.size(2)};
+  const Tensor row_sums = kernel == efficient ? torch.empty(rows, Dtype::f32) : Tensor{};
+  const Tensor workspace = torch.scratch(backward_workspace(query, step.saved(1), kernel) + unsummed);
   if (!is_grouped || kernel != flash) return;
   const Tensor for_keys = torch.empty_like(query);
   const Tensor for_values = torch.empty_like(query);

@@ -62,6 +62,7 @@ class TrainingRun {
       case Parallelism::zero2:
       case Parallelism::zero3: parallel_ = make_zero(process_, network_, job_); break;
     }
+    if (training_.uses_trainer) torch_.memory.empty_cache();  // train() begins with accelerator.free_memory()
     parallel_->prepare(decoder_);
     if (!training_.uses_trainer) batches_ = {make_batch(job_.inputs.batch)};
   }

@@ -25,13 +25,13 @@ constexpr std::array<GgmlType, 36> kGgmlTypes{
 }  // namespace
 
 const GgmlType& ggml_type(Count id) {
-  const auto* found = std::ranges::find(kGgmlTypes, id, &GgmlType::id);
+  const auto found = std::ranges::find(kGgmlTypes, id, &GgmlType::id);
   if (found == kGgmlTypes.end()) throw InputError(fmt::format("tensor type {} is not known", id));
   return *found;
 }
 
 const GgmlType& ggml_type(std::string_view name) {
-  const auto* found = std::ranges::find(kGgmlTypes, name, &GgmlType::name);
+  const auto found = std::ranges::find(kGgmlTypes, name, &GgmlType::name);
   if (found == kGgmlTypes.end()) throw InputError(fmt::format("tensor type '{}' is not known", name));
   return *found;
 }

@@ -125,7 +125,13 @@ TEST_CASE("GCC's runtime takes what it did on an H100") {
   CHECK(peak(":nx=1024,ny=512") == Approx(7'338'786'816).epsilon(0.001));
   const std::string compare = "compare gcc-convolution --tolerance 0 $ROOT/tests/data/recordings/gcc-";
   CHECK(Sandbox().run(compare + "openacc.csv").exit_code == 0);
+  CHECK(Sandbox().run(compare + "openacc-wide.csv --set nx=300 --set ny=700 --set window=2048").exit_code == 0);
   CHECK(Sandbox().run(compare + "openmp.csv --allocator gomp:directives=openmp").exit_code == 0);
+}
+
+TEST_CASE("managed blocks that share pages are near what an H100 showed") {
+  const std::string files = " $ROOT/tests/data/measured/near/managed-mixed.";
+  CHECK(Sandbox().run("compare --tolerance 1%" + files + "yaml" + files + "json").exit_code == 0);
 }
 
 TEST_CASE("recordings of graphs, of several pools and of managed memory replay as they ran") {

@@ -21,8 +21,6 @@ WORST_ERROR = {
 }  # the last is what was found, and no target
 MEDIAN_ERROR = 0.005
 MOST_NEEDED = 1.03  # of the least pool that was seen to pass
-# Its need is 8 MB under a pool in which the real one failed (docs/accuracy.md), so it is held to its high bound.
-SAID_TO_NEED_TOO_LITTLE = {"lightning_fp16"}
 
 
 def predict(script, name):
@@ -47,8 +45,7 @@ def check(script, row):
         "the real peak is above the high bound": real > gpu["peak_high_bytes"],
     }
     if row.get("fails_in_pool"):
-        allowance = gpu["peak_high_bytes"] - gpu["peak_bytes"] if row["program"] in SAID_TO_NEED_TOO_LITTLE else 0
-        faults["the real one failed with what it is said to need"] = needed + allowance <= int(row["fails_in_pool"])
+        faults["the real one failed with what it is said to need"] = needed <= int(row["fails_in_pool"])
         faults["it is said to need too much"] = needed > MOST_NEEDED * int(row["passes_in_pool"])
     share = f"{needed / int(row['passes_in_pool']) - 1:+.2%}" if row.get("passes_in_pool") else ""
     print(f"| `{row['program']}` | {result['verdict']} | {error:+.2%} | {share} |", flush=True)

@@ -47,7 +47,7 @@ std::string unescaped(std::string_view text) {
   for (std::size_t at = text.find('\\'); at != std::string_view::npos; at = text.find('\\')) {
     plain += text.substr(0, at);
     text.remove_prefix(at);
-    const auto* escape = std::ranges::find_if(kEscapes, [&](const auto& one) { return text.starts_with(one.first); });
+    const auto escape = std::ranges::find_if(kEscapes, [&](const auto& one) { return text.starts_with(one.first); });
     plain += escape != kEscapes.end() ? escape->second : '\\';
     text.remove_prefix(escape != kEscapes.end() ? escape->first.size() : 1);
   }

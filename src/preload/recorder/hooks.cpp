@@ -8,6 +8,7 @@
 
 #include <cstdlib>
 #include <mutex>
+#include <utility>
 #include <vector>
 
 #include "preload/call_site.hpp"
@@ -34,6 +35,9 @@ struct Call {
                 CUmemoryPool pool = nullptr) const {
     if (journal.is_capturing(stream)) return;  // it is a graph's node, which takes memory when the graph is launched
     journal.follow_graph_memory(data.context, false);  // the driver trims that to make room
+    // Another pool cannot use what this one has cached, so the card's use can rise though no more is live.
+    thread_local CUmemoryPool last_pool = nullptr;
+    const bool is_same_pool = std::exchange(last_pool, pool) == pool;
     journal.allocate(
         data.context, status == CUDA_SUCCESS ? *handle : 0,
         {.op = Op::alloc,
@@ -42,7 +46,7 @@ struct Call {
          .status = status,
          .name = caller,
          .detail = fmt::format("api={}{}", api, pool != nullptr ? fmt::format(" mempool={}", fmt::ptr(pool)) : "")},
-        api == "async");
+        api == "async" && is_same_pool);
   }
   void note(const JournalRow& row) const { journal.note(data.context, row); }
 };

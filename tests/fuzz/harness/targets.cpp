@@ -13,6 +13,7 @@
 #include "import/cuda_tools/kernels.hpp"
 #include "import/nvidia_smi/nvidia_smi.hpp"
 #include "import/recognise.hpp"
+#include "import/slurm/slurm.hpp"
 #include "model/job.hpp"
 #include "model/load.hpp"
 #include "trace/recording.hpp"
@@ -84,6 +85,7 @@ Target chosen_target() {
          explain::explain(importing::read_oom_log(source->text), std::nullopt, importing::read_monitor(source->text));
        }},
       {"nvidia-smi", [](const SourcePtr& source) { explain::survey_gpus(importing::read_nvidia_smi(source->text)); }},
+      {"slurm", [](const SourcePtr& source) { importing::read_slurm(source->text); }},
       {"devicequery",
        [](const SourcePtr& source) {
          for (const device::CardSpec& card : importing::read_device_query(source->text)) device::write_profile(card);
