@@ -2,8 +2,8 @@
 
 #include <fmt/format.h>
 
-#include <charconv>
 #include <cmath>
+#include <sstream>
 
 #include "core/quantity.hpp"
 
@@ -33,8 +33,8 @@ double parse_real(std::string_view text) {
   const std::vector<std::string_view> parts = split(text, '/');
   if (parts.size() == 2) return parse_real(parts[0]) / parse_real(parts[1]);
   double value = 0;
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
-  if (error != std::errc() || end != text.data() + text.size() || !std::isfinite(value)) {
+  std::istringstream stream{std::string(text)};  // emscripten's from_chars reads no double
+  if (!(stream >> value) || !stream.eof()) {
     throw InputError(fmt::format("expected a number, found '{}'", text));
   }
   return value;

@@ -4,6 +4,7 @@
 #include <charconv>
 #include <cmath>
 #include <cstring>
+#include <sstream>
 #include <utility>
 
 #include "core/text.hpp"
@@ -72,7 +73,7 @@ std::optional<Bytes> size_in(std::string_view text) {
   text = past_lead(text);
   const std::string digits = take_figure(text);
   double number = 0;
-  if (std::from_chars(digits.data(), digits.data() + digits.size(), number).ec != std::errc()) return std::nullopt;
+  if (!(std::istringstream(digits) >> number)) return std::nullopt;
   if (trim(text.substr(0, 2)).starts_with('/')) {  // "9.12/23.55 GiB" has one unit for both
     text = past_lead(text.substr(text.find('/') + 1));
     take_figure(text);

@@ -81,7 +81,7 @@ class Namer {
     next_[number] = index + 1;
     live.insert(index);
     ++group.allocations;
-    group.most_live = std::max(group.most_live, std::ssize(live));
+    group.most_live = std::max<Count>(group.most_live, std::ssize(live));
     add({Action::Verb::alloc, number}, index);
     return {number, index};
   }

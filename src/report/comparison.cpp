@@ -23,7 +23,7 @@ Chart comparison_chart(const Comparison& comparison) {
   };
   const Count stretch = ceil_div(std::ssize(steps), result::kMaxTimelinePoints);
   for (auto first = steps.begin(); first != steps.end();) {
-    const auto end = first + std::min(stretch, steps.end() - first);
+    const auto end = first + std::min<Count>(stretch, steps.end() - first);
     const result::ComparedStep& shown =
         *std::max_element(first, end, [&](const auto& a, const auto& b) { return weight(a) < weight(b); });
     if (!shown.agrees && chart.marks.empty())

@@ -27,7 +27,7 @@ result::Usage system_usage(const device::Card& card) {
 Bytes host_room_of(const device::Node& node, const device::Card& card) {
   if (!node.lets_managed_spill || card.system == device::System::windows || card.compute_capability.major < 6) return 0;
   const Count sharers =
-      node.gpus_per_node > 0 ? std::min(node.gpus_per_node, std::ssize(node.gpus)) : std::ssize(node.gpus);
+      node.gpus_per_node > 0 ? std::min<Count>(node.gpus_per_node, std::ssize(node.gpus)) : std::ssize(node.gpus);
   return node.host_memory ? *node.host_memory / sharers : kLargestSize;
 }
 

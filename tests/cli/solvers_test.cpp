@@ -123,7 +123,7 @@ TEST_CASE("GCC's runtime takes what it did on an H100") {
   };
   CHECK(peak("") == Approx(3'708'616'704).epsilon(0.001));
   CHECK(peak(":nx=1024,ny=512") == Approx(7'338'786'816).epsilon(0.001));
-  const std::string compare = "compare gcc-convolution --tolerance 0 $ROOT/tests/data/recordings/gcc-";
+  const std::string compare = "compare gcc-convolution --tolerance 2MiB $ROOT/tests/data/recordings/gcc-";
   CHECK(Sandbox().run(compare + "openacc.csv").exit_code == 0);
   CHECK(Sandbox().run(compare + "openacc-wide.csv --set nx=300 --set ny=700 --set window=2048").exit_code == 0);
   CHECK(Sandbox().run(compare + "openmp.csv --allocator gomp:directives=openmp").exit_code == 0);

@@ -11,6 +11,7 @@ let explainer = null;
 let question = questionAt(location.hash);
 let catalogue = [];
 let controls = { model: null, list: [] };
+let newest = null; // the copy of the question that was last put to the engine
 let settling = null;
 
 function change(edit) {
@@ -76,7 +77,8 @@ async function answerQuickly(ask, asked) {
   await makeControls(ask, asked);
   const reply = await ask({ ...requestOf(asked, "predict", { "no-advice": ["true"] }), formats: ["json", "html"] });
   showPrediction(reply);
-  if (addressOf(asked) !== addressOf(question)) return;
+  byId("verdict").ariaBusy = asked !== newest;
+  if (asked !== newest) return;
   if (reply.error) {
     for (const id of ["advice", "largest", "cards"]) fill(id);
     return;
@@ -96,7 +98,7 @@ function largestRequest(asked) {
 
 // Nothing is shown once the question has changed: an old "fits" would be a wrong one.
 async function answerThoroughly(ask, asked) {
-  const isOld = () => addressOf(asked) !== addressOf(question);
+  const isOld = () => asked !== newest;
   const advised = await ask(requestOf(asked, "predict"));
   if (isOld()) return;
   showAdvice(advised, (pairs) => change(() => pairs.forEach(([name, value]) => giveOption(question, name, value))));
@@ -106,20 +108,21 @@ async function answerThoroughly(ask, asked) {
   if (isOld()) return;
   showLargest(largest);
 
-  byId("cards").replaceChildren();
+  const more = quiet("working…");
+  fill("cards", more);
   for (const card of catalogue) {
     const reply = await ask(requestOf(asked, "predict", { device: [card.name], "no-advice": ["true"] }));
     if (isOld()) return;
-    byId("cards").append(cardButton(card, reply, () => change(() => giveOption(question, "device", card.name))));
-    byId("cards").ariaBusy = false;
+    more.before(cardButton(card, reply, () => change(() => giveOption(question, "device", card.name))));
   }
+  more.remove();
 }
 
 function answer() {
   showQuestion();
   clearTimeout(settling);
   for (const id of ["verdict", "advice", "largest", "cards"]) byId(id).ariaBusy = true;
-  const asked = structuredClone(question);
+  const asked = (newest = structuredClone(question));
   quick.run((ask) => answerQuickly(ask, asked));
 }
 
@@ -186,7 +189,7 @@ function listen() {
 async function start(ask) {
   const reply = await ask({ command: "devices" });
   if (reply.error) return fill("verdict", problem(reply.error));
-  catalogue = JSON.parse(reply.json).devices.sort((a, b) => a.total_bytes - b.total_bytes);
+  catalogue = JSON.parse(reply.json).devices.sort((a, b) => b.total_bytes - a.total_bytes);
   const byName = catalogue.toSorted((a, b) => a.name.localeCompare(b.name));
   const cards = () => byName.map((card) => new Option(`${card.name} (${card.sold_as})`, card.name));
   fill("card", ...cards());
