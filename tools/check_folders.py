@@ -32,7 +32,8 @@ ONLY_HEADERS = {
     ("preload", "device"): "device/card.hpp",
 }
 FRONT_ENDS = {"commands", "cli", "python", "web"}
-MAY_SPELL_FLAGS = {SOURCES / "report/flags.cpp", SOURCES / "dryrun/pretend_smi.cpp"}  # the second has nvidia-smi's
+WITH_OTHERS_FLAGS = ["dryrun/pretend_smi.cpp", "import/slurm/slurm.cpp", "import/slurm/text_rows.cpp"]
+MAY_SPELL_FLAGS = {SOURCES / name for name in ["report/flags.cpp", *WITH_OTHERS_FLAGS]}
 SEEN_BY_FRONT_ENDS = {"core", "engine", "result", "report", "commands"}
 
 

@@ -15,7 +15,8 @@ def help_of(*words):
 
 
 def completed(*words):
-    script = 'source "$0"; COMP_WORDS=(vramplan "$@"); COMP_CWORD=$#; _vramplan "" "" "${COMP_WORDS[-2]}"; echo ${COMPREPLY[@]}'
+    script = 'source "$0"; COMP_WORDS=(vramplan "$@"); COMP_CWORD=$#; '
+    script += '_vramplan "" "" "${COMP_WORDS[-2]}"; echo ${COMPREPLY[@]}'
     return subprocess.check_output(["bash", "-c", script, BINARY.with_name("vramplan.bash"), *words], text=True).split()
 
 

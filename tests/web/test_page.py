@@ -126,7 +126,7 @@ class PageTest(unittest.TestCase):
             expect(page.locator("#cards button", has_text=f"{card} (")).to_contain_text(f": {verdict}")
 
     def test_every_job_agrees(self):
-        page = self.open(params="qwen3-0.6b", gpus=2)  # one example needs two
+        page = self.open(params="qwen3-0.6b", gpus=4)  # one example needs several
         for job in page.locator("#job option").evaluate_all("options => options.map(option => option.value)"):
             if job != "model.yaml":
                 with self.subTest(job):

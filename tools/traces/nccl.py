@@ -67,7 +67,7 @@ def main() -> None:
     for case in sys.argv[1:]:
         count, *variables = case.split(",")
         ranks, usual = int(count), dict(os.environ)
-        os.environ.update(variable.split("=") for variable in variables)
+        os.environ.update(dict(variable.split("=") for variable in variables))
         receiver, sender = multiprocessing.Pipe(duplex=False)
         shared = (multiprocessing.RawArray(UniqueId, 2), multiprocessing.Barrier(ranks), sender)
         processes = [multiprocessing.Process(target=run_rank, args=(rank, ranks, *shared)) for rank in range(ranks)]
