@@ -26,7 +26,7 @@ def run(case: str) -> str:
         if ran.returncode != 0 and not any(words in ran.stderr for words in [*OUT_OF_MEMORY, NO_PLAN_FITS]):
             print(case, ran.stderr[-1000:], file=sys.stderr)
             return ""
-        _, allocated, reserved, _ = rows.readline().split(",")
+        _, allocated, reserved, *_ = rows.readline().split(",")
     return f"{name},{cap},{str(ran.returncode == 0).lower()},{allocated},{reserved}\n"
 
 
