@@ -54,7 +54,7 @@ Resized resized(const Scenario& scenario, const std::map<Count, Names>& sides, c
     const std::string value = std::to_string(wanted);
     for (const std::string& name : sides.at(side)) {
       changed.scenario.set(name, value, typed_position(name, value));
-      changed.settings.push_back(name + "=" + value);
+      changed.settings.push_back(fmt::format("{}={}", name, value));
     }
   }
   return changed;

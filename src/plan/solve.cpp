@@ -24,6 +24,12 @@ Range whole_nodes_in(const Axis& axis, Count gpus_per_node) {
   return Range::of(counts);
 }
 
+Range gpu_counts_of(const device::Node& node) {
+  const Count step = std::max<Count>(node.gpus_per_node, 1);
+  const Count most = node.is_uniform ? std::min(kMaxGpusSought, node.most_gpus) : std::ssize(node.gpus);
+  return Range::between(Number(step), Number(std::max(most, step)), Number(step));
+}
+
 // The values to try, and what to call the end of them.
 std::pair<Range, std::string> candidates(const Scenario& scenario, const Axis& axis, bool maximize) {
   if (axis.name != "gpus") static_cast<void>(scenario.find_parameter(axis.name, axis.position));
@@ -31,13 +37,8 @@ std::pair<Range, std::string> candidates(const Scenario& scenario, const Axis& a
     const bool counts_nodes = axis.name == "gpus" && scenario.node.gpus_per_node > 1;
     return {counts_nodes ? whole_nodes_in(axis, scenario.node.gpus_per_node) : *axis.range, "the end of the range"};
   }
-  if (axis.name == "gpus") {
-    const device::Node& node = scenario.node;
-    const Count step = std::max<Count>(node.gpus_per_node, 1);
-    const Count most = node.is_uniform ? std::min(kMaxGpusSought, node.most_gpus) : std::ssize(node.gpus);
-    return {Range::between(Number(step), Number(std::max(most, step)), Number(step)),
-            maximize ? "the most that are tried" : "the fewest there can be"};
-  }
+  if (axis.name == "gpus")
+    return {gpu_counts_of(scenario.node), maximize ? "the most that are tried" : "the fewest there can be"};
   const auto [request, parameter] = scenario.find_parameter(axis.name, axis.position);
   const Names choices = model::spellings_of(parameter);
   if (!choices.empty() && !parameter.range) return {Range::of(choices), "the end of its choices"};
