@@ -92,7 +92,8 @@ TEST_CASE("NCCL takes what it did for one rank on an H100, with each number of c
                     variables.empty() ? "" : "channels: " + variables.substr(variables.find('=') + 1));
     const Bytes first = std::stoll(std::string(runs["open"]));
     CHECK(peak_beyond_context("steps:\n" + step) == first);
-    CHECK(peak_beyond_context("steps:\n" + step + step) == first + std::stoll(std::string(runs["second_open"])));
+    CHECK(peak_beyond_context(fmt::format("steps:\n{0}{0}", step)) ==
+          first + std::stoll(std::string(runs["second_open"])));
     ++cases;
   }
   CHECK(cases == 3);
