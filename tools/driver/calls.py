@@ -9,6 +9,7 @@ import ctypes
 import subprocess
 import sys
 import time
+from collections.abc import Callable
 from ctypes import byref, c_size_t, c_uint64, c_void_p
 
 MIB = 1 << 20
@@ -181,27 +182,28 @@ class Process:
     def launch(self, frame: str) -> int:
         return self.run_kernel(FRAME.format(size=frame) if int(frame) else "")
 
+    def reading(self) -> str:
+        """For the table's last column."""
+        return self.value
+
     def launch_malloc(self) -> int:
         return self.run_kernel(MALLOC, MALLOC_VARIABLES)
 
 
-def run_experiment(name: str) -> None:
-    process = Process()
-    for operation in EXPERIMENTS[name].split("; "):
+def tabulate(experiments: dict[str, str], start: Callable[[], Process]) -> None:
+    """Runs the script again for each experiment, with its name as the argument."""
+    if len(sys.argv) == 1:
+        print("experiment", "operation", "status", "used_bytes", "value", sep="\t", flush=True)
+        for name in experiments:
+            subprocess.run([sys.executable, sys.argv[0], name], check=True)
+        return
+    name, process = sys.argv[1], start()
+    for operation in experiments[name].split("; "):
         verb, *arguments = operation.split()
         process.value = ""
         status = getattr(process, verb)(*arguments)
-        print(name, operation, STATUSES.get(status, status), process.used(), process.value, sep="\t")
-
-
-def main() -> None:
-    if len(sys.argv) > 1:
-        run_experiment(sys.argv[1])
-        return
-    print("experiment", "operation", "status", "used_bytes", "value", sep="\t", flush=True)
-    for name in EXPERIMENTS:
-        subprocess.run([sys.executable, __file__, name], check=True)
+        print(name, operation, STATUSES.get(status, status), process.used(), process.reading(), sep="\t")
 
 
 if __name__ == "__main__":
-    main()
+    tabulate(EXPERIMENTS, Process)

@@ -6,11 +6,9 @@ stream 1. The value is what the driver says that it holds for graphs.
 """
 
 import random
-import subprocess
-import sys
 from ctypes import byref, c_size_t, c_uint64, c_void_p
 
-from calls import GIB, MIB, OPEN, STATUSES, Process
+from calls import GIB, MIB, OPEN, Process, tabulate
 
 RESERVED_FOR_GRAPHS = 2  # CU_GRAPH_MEM_ATTR_RESERVED_MEM_CURRENT
 START = f"{OPEN}; streams 4"
@@ -96,28 +94,11 @@ class GraphProcess(Process):
     def touch(self, name: str) -> int:
         return int(self.cuda.cuMemsetD8_v2(self.handles[name], 1, c_size_t(self.sizes[name])) or self.sync())
 
-    def held_for_graphs(self) -> int:
+    def reading(self) -> str:
         held = c_uint64()
         self.cuda.cuDeviceGetGraphMemAttribute(0, RESERVED_FOR_GRAPHS, byref(held))
-        return held.value
-
-
-def run_experiment(name: str) -> None:
-    process = GraphProcess()
-    for operation in EXPERIMENTS[name].split("; "):
-        verb, *arguments = operation.split()
-        status = getattr(process, verb)(*arguments)
-        print(name, operation, STATUSES.get(status, status), process.used(), process.held_for_graphs(), sep="\t")
-
-
-def main() -> None:
-    if len(sys.argv) > 1:
-        run_experiment(sys.argv[1])
-        return
-    print("experiment", "operation", "status", "used_bytes", "value", sep="\t", flush=True)
-    for name in EXPERIMENTS:
-        subprocess.run([sys.executable, __file__, name], check=True)
+        return str(held.value)
 
 
 if __name__ == "__main__":
-    main()
+    tabulate(EXPERIMENTS, GraphProcess)
