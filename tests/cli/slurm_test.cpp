@@ -1,4 +1,6 @@
 // Slurm's listings as nodes, and plans as its scripts. tests/slurm has what needs the real one.
+#include <regex>
+
 #include "support/testing.hpp"
 
 namespace vramplan::testing {
@@ -40,6 +42,21 @@ TEST_CASE("each of Slurm's layouts gives the same plan") {
   CHECK(kind["nodes"] == 5);
   CHECK(kind["matching_cards"] == Json{"l40s"});
   CHECK(kind["host_memory_bytes"] == 1000 * kMiB);
+}
+
+TEST_CASE("a listing that was pasted from a terminal, a mail or a page reads as the clean one") {
+  const std::string command = "import listing.txt --format json";
+  for (const std::string clean :
+       {"PARTITION NODES GRES\ngpu 4 gpu:t4:4\n", "NodeName=n Arch=x86_64\nGres=gpu:t4:4 Partitions=gpu\n"}) {
+    const Json expected = on_cluster(command, clean).json()["node_kinds"];
+    REQUIRE(expected.size() == 1);
+    for (const auto& [plain, pasted] : std::vector<std::pair<std::string, std::string>>{
+             {" ", "\xC2\xA0"}, {"\n", "\r"}, {"\n", "\x1b[0m\r\n\x1b[1m"}, {"\n", "\n> "}}) {
+      const std::string listing = std::regex_replace(clean, std::regex(plain), pasted);
+      INFO(listing);
+      CHECK(on_cluster(command, listing).json()["node_kinds"] == expected);
+    }
+  }
 }
 
 TEST_CASE("GRES and features name the card, or it is asked for") {

@@ -5,6 +5,7 @@
 #include <sstream>
 
 #include "core/error.hpp"
+#include "import/paste.hpp"
 #include "import/slurm/rows.hpp"
 
 namespace vramplan::importing {
@@ -51,7 +52,7 @@ SlurmRow sinfo_row(const Names& titles, const Names& cells) {
 SlurmRows scontrol_rows(std::string_view text) {
   SlurmRows rows;
   if (text.find("NodeName=") == std::string_view::npos) return rows;
-  std::istringstream words{std::string(text)};
+  std::istringstream words{clean_lines(text)};
   for (std::string word; words >> word;) {
     const std::string key = word.substr(0, word.find('='));
     const std::string value = word.substr(std::min(key.size() + 1, word.size()));
@@ -71,7 +72,7 @@ SlurmRows sinfo_rows(std::string_view text) {
   if (text.find("NODE") == std::string_view::npos && text.find("GRES") == std::string_view::npos) return rows;
   Names titles;
   std::optional<char> separator;
-  std::istringstream lines{std::string(text)};
+  std::istringstream lines{clean_lines(text)};
   for (std::string line; std::getline(lines, line);) {
     if (titles.empty()) {
       separator = sinfo_separator(line);
