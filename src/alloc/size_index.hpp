@@ -2,7 +2,9 @@
 #pragma once
 
 #include <array>
+#include <cstdint>
 #include <limits>
+#include <set>
 #include <vector>
 
 #include "core/bytes.hpp"
@@ -19,8 +21,7 @@ struct SizeKey {
   bool operator==(const SizeKey&) const = default;
 };
 
-// A sorted array, cut into short chunks so that no change moves much. Most entries are erased soon after they come, as
-// when a block is split and then joined again, so the newest few wait outside the array and may never be sorted in.
+// Sizes fall into bins, four to each power of two, so that most searches look at one entry.
 //
 // A pointer to an entry lasts until the next change.
 class SizeIndex {
@@ -28,6 +29,8 @@ class SizeIndex {
   struct Entry {
     SizeKey key;
     Block* block = nullptr;
+
+    bool operator<(const Entry& other) const { return key < other.key; }
   };
 
   // The key must not be there yet.
@@ -43,21 +46,37 @@ class SizeIndex {
   [[nodiscard]] std::vector<Block*> blocks() const;
 
  private:
-  struct Chunk {
-    SizeKey last;  // that of its last entry
-    std::vector<Entry> entries;
+  // Nearly every change is to a bin's lowest entries, so those are in an array that ends with the lowest.
+  class Bin {
+   public:
+    void insert(const Entry& entry);
+    void erase(const SizeKey& key);
+    [[nodiscard]] bool empty() const { return lowest_.empty(); }
+    [[nodiscard]] const Entry* first_from(const SizeKey& key) const;
+    // These two are for a bin that is not empty.
+    [[nodiscard]] const Entry& first() const { return lowest_.back(); }
+    [[nodiscard]] const Entry& last() const { return rest_.empty() ? lowest_.front() : *rest_.rbegin(); }
+    void append_to(std::vector<Block*>& blocks) const;
+
+   private:
+    [[nodiscard]] bool is_among_rest(const SizeKey& key) const { return !rest_.empty() && lowest_.front().key < key; }
+    [[nodiscard]] std::vector<Entry>::const_iterator first_below(const SizeKey& key) const;
+
+    std::vector<Entry> lowest_;  // empty only if the rest is
+    std::set<Entry> rest_;
   };
 
-  static constexpr std::size_t kLongestChunk = 32;
-  static constexpr std::size_t kMaxWaiting = 4;
+  static constexpr std::size_t kBins = 256;
+  static constexpr std::size_t kBinsInWord = 64;
 
-  [[nodiscard]] std::size_t chunk_for(const SizeKey& key) const;
-  void sort_in(const Entry& entry);
-  void stop_waiting(std::size_t index);
+  // For a bin that has been made.
+  [[nodiscard]] const Bin& bin(std::size_t number) const { return made_[places_[number] - 1U]; }
+  // The first bin from `number` on that is not empty, or kBins.
+  [[nodiscard]] std::size_t next_filled(std::size_t number) const;
 
-  std::array<Entry, kMaxWaiting> waiting_;  // the oldest first
-  std::size_t waiting_count_ = 0;
-  std::vector<Chunk> chunks_;  // none is empty
+  std::vector<Bin> made_;                                    // most indexes only ever use a few
+  std::array<std::uint8_t, kBins> places_{};                 // of each bin in `made_`, counted from 1
+  std::array<std::uint64_t, kBins / kBinsInWord> filled_{};  // a bit for each bin
 };
 
 }  // namespace vramplan::alloc
