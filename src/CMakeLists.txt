@@ -28,6 +28,11 @@ vramplan_folder(engine USES io yaml expr event device trace import framework wei
 vramplan_folder(commands USES engine result report)
 vramplan_folder(web USES commands NEEDS nlohmann_json::nlohmann_json)
 
+# A search spends its time in these.
+foreach(folder alloc event sim tensor)
+  target_compile_options(vramplan_${folder} PRIVATE $<$<AND:$<CONFIG:Release>,$<BOOL:${is_native}>>:-O3>)
+endforeach()
+
 set(built_in configs/*.csv configs/*.json configs/*.yaml models/*.yaml schemas/*.json)
 if(EMSCRIPTEN)
   vramplan_build_in(vramplan_io ${built_in})

@@ -22,6 +22,15 @@ bool fit_one_pattern(const Action& kept, const Action& action) {
   return std::holds_alternative<Sync>(action) || std::holds_alternative<Release>(action);
 }
 
+// Of a block's label and shape, or else of the address of the step's text.
+std::size_t hash_of(const Event& event) {
+  const auto* block = std::get_if<Allocate>(&event.action);
+  if (block == nullptr) return std::hash<const void*>()(event.location->action.data());
+  std::size_t hash = std::hash<const void*>()(block->label) + static_cast<std::size_t>(block->shape.element_bits);
+  for (const Count side : block->shape.sides) hash = hash * 1'000'003 + static_cast<std::size_t>(side);
+  return hash;
+}
+
 struct LogPlayer {
   EventSource origin;                   // owns the labels and texts
   std::shared_ptr<const EventLog> log;  // null where the run is too long
@@ -36,9 +45,7 @@ struct LogPlayer {
 
 const EventLog::Pattern* EventLog::pattern_for(const Event& event) {
   const StepLocation& location = *event.location;
-  const auto* allocation = std::get_if<Allocate>(&event.action);
-  const Pattern*& newest = newest_[allocation != nullptr ? static_cast<const void*>(allocation->label)
-                                                         : static_cast<const void*>(location.action.data())];
+  const Pattern*& newest = newest_[hash_of(event)];
   if (newest != nullptr && newest->file == location.file && newest->step == location.action &&
       fit_one_pattern(newest->action, event.action)) {
     return newest;

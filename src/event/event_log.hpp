@@ -55,8 +55,7 @@ class EventLog {
   std::deque<Pattern> patterns_;
   std::deque<std::vector<Count>> shapes_;
   std::deque<Kernel> kernels_;
-  // The newest patterns: of each label's allocations, and of each step's other events by the address of its text.
-  std::unordered_map<const void*, const Pattern*> newest_;
+  std::unordered_map<std::size_t, const Pattern*> newest_;  // by a hash of what tells most patterns apart
 };
 
 // The same events, worked out once and then played from a log, which costs far less. A run too long to keep is worked

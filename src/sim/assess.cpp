@@ -252,7 +252,8 @@ std::map<int, Assessment> assess(const Process& process, const framework::Framew
   if (effort >= Effort::peak || has_managed) give_enough_memory(trials, searches);
   if (bisects) open_brackets(searches, process.borrows);
   // A pool that sizes itself takes its breakdown from step 3, so that cannot wait.
-  const bool bisects_later = effort == Effort::draft && !any_sizes_itself(searches) && !process.borrows && !has_managed;
+  const bool may_wait = effort == Effort::sketch || effort == Effort::draft;
+  const bool bisects_later = may_wait && !any_sizes_itself(searches) && !process.borrows && !has_managed;
   if (!bisects_later) bisect(trials, searches);
   if (bisects && process.borrows) allow_for_other_workspaces(trials, repeated, searches);
   try_the_worst(trials, allocator.driver_own, allocator.driver_own ? 0 : process.uncertainty, searches);

@@ -46,8 +46,9 @@ enum class Effort {
   verdict,   // steps 1 and 4: a failing run's usage stops at the failure, and `required` is not sought
   peak,      // step 2
   required,  // step 3
-  full,      // and the timeline
-  draft,     // the same for a process with one GPU, but step 3 may be left for `find_required`
+  sketch,    // the same for a process with one GPU, but step 3 may be left for `find_required`
+  full,      // step 3 and the timeline
+  draft,     // a sketch with the timeline
 };
 
 // One process on one GPU.

@@ -257,12 +257,9 @@ bool GpuRun::perform(const Action& action) {
                     action);
 }
 
-bool GpuRun::apply(const Event& event, Count number) {
-  location_ = event.location;
-  event_ = number;
-  if (options_.listeners.empty()) return perform(event.action);
-  for (RunListener* listener : options_.listeners) listener->on_event(number, *location_);
-  const bool done = perform(event.action);
+bool GpuRun::perform_and_announce(const Action& action) {
+  for (RunListener* listener : options_.listeners) listener->on_event(event_, *location_);
+  const bool done = perform(action);
   announce_reading();
   return done;
 }
@@ -278,7 +275,7 @@ void GpuRun::open_unused() {
 void GpuRun::announce_reading() {
   if (options_.listeners.empty()) return;
   const Count revision = device_.context() != nullptr ? device_.context()->revision() : 0;
-  if (const std::pair state(revision, side_pools_.reserved() - side_pools_.allocated()); state != announced_state_) {
+  if (const std::pair state(revision, side_pools_.unused()); state != announced_state_) {
     announced_state_ = state;
     announced_overheads_ = overheads();
   }
@@ -296,7 +293,7 @@ Overhead GpuRun::side_overhead() const {
   return {.row = {.name = "reserved but unused",
                   .category = "pool",
                   .kind = result::RowKind::unused_pool,
-                  .bytes = framework_.allocator.pools ? 0 : side_pools_.reserved() - side_pools_.allocated(),
+                  .bytes = framework_.allocator.pools ? 0 : side_pools_.unused(),
                   .arithmetic = "kept by the driver for graphs and for managed memory"},
           .above = side_pools_.uncertainty() + unsure_workspaces_.most};
 }

@@ -42,7 +42,11 @@ class GpuRun {
   GpuRun(const device::Card& card, const Process& process, const framework::Framework& framework, RunOptions options);
 
   // Returns whether the event succeeded. `number` counts the process's events on all GPUs.
-  bool apply(const Event& event, Count number);
+  bool apply(const Event& event, Count number) {
+    location_ = event.location;
+    event_ = number;
+    return options_.listeners.empty() ? perform(event.action) : perform_and_announce(event.action);
+  }
   // What a framework does to a GPU that it sees and is never asked to use.
   void open_unused();
 
@@ -90,6 +94,7 @@ class GpuRun {
   bool launch(const Kernel& kernel);
   [[nodiscard]] Overhead side_overhead() const;
   bool perform(const Action& action);
+  bool perform_and_announce(const Action& action);
   void announce_reading();
 
   const device::Card& card_;

@@ -20,7 +20,7 @@ Ledger::Account& Ledger::account_to_change(const Label& label) {
   Account& account = accounts_[label.number];
   account.label = &label;
   for (std::size_t slot = 0; slot < kSlots; ++slot) {
-    if (!std::exchange(account.changed.at(slot), true)) changed_.at(slot).push_back(&account);
+    if (!std::exchange(account.changed.at(slot), true)) changed_.at(slot).push_back(label.number);
   }
   return account;
 }
@@ -60,9 +60,10 @@ void Ledger::on_free(const HeldBlock& block, bool replaced) {
 
 void Ledger::keep(Slot slot) {
   const auto index = static_cast<std::size_t>(slot);
-  for (Account* account : changed_.at(index)) {
-    account->kept.at(index) = account->now;
-    account->changed.at(index) = false;
+  for (const std::size_t number : changed_.at(index)) {
+    Account& account = accounts_[number];
+    account.kept.at(index) = account.now;
+    account.changed.at(index) = false;
   }
   changed_.at(index).clear();
   kept_began_.at(index) = began_;

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <array>
-#include <deque>
 #include <vector>
 
 #include "sim/listener.hpp"
@@ -76,8 +75,8 @@ class Ledger final : public RunListener {
   static std::string size_text(const LatestBlock& block);
   static std::string arithmetic(const Tally& tally);
 
-  std::deque<Account> accounts_;  // by the labels' numbers
-  std::array<std::vector<Account*>, kSlots> changed_;
+  std::vector<Account> accounts_;                         // by the labels' numbers
+  std::array<std::vector<std::size_t>, kSlots> changed_;  // those numbers
   Bytes requested_ = 0;
   Round round_;
   Beginnings began_;

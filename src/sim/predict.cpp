@@ -38,7 +38,7 @@ class NodePrediction {
     return std::move(result_);
   }
 
-  // After a run at Effort::draft: the search that was left, if one was.
+  // After a sketch or a draft: the search that was left, if one was.
   [[nodiscard]] const std::function<Bytes()>& search_left() const { return search_left_; }
 
  private:
@@ -257,11 +257,11 @@ result::Prediction Draft::finish() {
   return std::move(prediction_);
 }
 
-Draft draft(const std::vector<Job>& jobs, const device::Node& node, const Allowance& margin) {
+Draft draft(const std::vector<Job>& jobs, const device::Node& node, const Allowance& margin, Effort effort) {
   const bool is_alone = node.gpus.size() == 1 && jobs.size() == 1 && jobs.front().ranks == 1;
   if (!is_alone || margin.of(node.gpus.front().card->facts().memory) > 0)
-    return {predict(jobs, node, margin, Effort::full), nullptr};
-  NodePrediction started(jobs, node, margin, Effort::draft);
+    return {predict(jobs, node, margin, effort), nullptr};
+  NodePrediction started(jobs, node, margin, effort == Effort::full ? Effort::draft : Effort::sketch);
   result::Prediction prediction = started.run();
   return {std::move(prediction), started.search_left()};
 }

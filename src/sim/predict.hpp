@@ -12,7 +12,7 @@ namespace vramplan::sim {
 result::Prediction predict(const std::vector<Job>& jobs, const device::Node& node, const Allowance& margin,
                            Effort effort = Effort::full);
 
-// A prediction at full effort, whose slowest part may still be to do, so that other work can go on beside that.
+// A prediction whose slowest part may still be to do, so that other work can go on beside that.
 class Draft {
  public:
   Draft(result::Prediction prediction, std::function<Bytes()> find_required)
@@ -33,7 +33,9 @@ class Draft {
   std::optional<Bytes> required_;
 };
 
-// The search is left only for one process on one GPU. The node must outlive the draft.
-Draft draft(const std::vector<Job>& jobs, const device::Node& node, const Allowance& margin);
+// The search is left only for one process on one GPU. The node must outlive the draft. `effort` is `required` or
+// `full`.
+Draft draft(const std::vector<Job>& jobs, const device::Node& node, const Allowance& margin,
+            Effort effort = Effort::full);
 
 }  // namespace vramplan::sim

@@ -2,10 +2,10 @@
 
 namespace vramplan::sim {
 
-alloc::Allocator* SidePools::pool_for(const Allocate& request) {
+alloc::Allocator* SidePools::find_or_make(const Allocate& request) {
   const bool is_managed = request.kind == MemoryKind::managed;
   const bool is_of_graph = request.kind == MemoryKind::graph;
-  if (!is_managed && (!is_private(request.pool) || (is_of_graph && framework_.allocator.serves_graphs))) return nullptr;
+  if (is_of_graph && framework_.allocator.serves_graphs) return nullptr;
   alloc::AllocatorPtr& pool = pools_[{request.kind, is_managed ? PoolId::none : request.pool}];
   if (pool) return pool.get();
   if (is_managed) {
@@ -24,12 +24,6 @@ bool SidePools::release() {
   const Bytes before = reserved();
   for (const auto& [key, pool] : pools_) pool->release();
   return reserved() < before;
-}
-
-Bytes SidePools::sum(Bytes (alloc::Allocator::*figure)() const) const {
-  Bytes total = 0;
-  for (const auto& [key, pool] : pools_) total += (*pool.*figure)();
-  return total;
 }
 
 }  // namespace vramplan::sim

@@ -16,7 +16,9 @@ class SidePools {
       : upstream_(device), framework_(framework), card_(card) {}
 
   // Null where the request is for none of them.
-  alloc::Allocator* pool_for(const Allocate& request);
+  alloc::Allocator* pool_for(const Allocate& request) {
+    return request.kind == MemoryKind::managed || is_private(request.pool) ? find_or_make(request) : nullptr;
+  }
 
   void sync();
   // As cudaDeviceGraphMemTrim does, and as the driver does by itself when the card is short. Returns whether any memory
@@ -25,10 +27,16 @@ class SidePools {
 
   [[nodiscard]] Bytes allocated() const { return sum(&alloc::Allocator::allocated); }
   [[nodiscard]] Bytes reserved() const { return sum(&alloc::Allocator::reserved); }
+  [[nodiscard]] Bytes unused() const { return reserved() - allocated(); }
   [[nodiscard]] Bytes uncertainty() const { return sum(&alloc::Allocator::uncertainty); }
 
  private:
-  [[nodiscard]] Bytes sum(Bytes (alloc::Allocator::*figure)() const) const;
+  alloc::Allocator* find_or_make(const Allocate& request);
+  [[nodiscard]] Bytes sum(Bytes (alloc::Allocator::*figure)() const) const {
+    Bytes total = 0;
+    for (const auto& [key, pool] : pools_) total += (*pool.*figure)();
+    return total;
+  }
 
   driver::DeviceUpstream upstream_;
   const framework::Framework& framework_;

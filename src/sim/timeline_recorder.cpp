@@ -48,7 +48,7 @@ void TimelineRecorder::on_reading(const Reading& reading) {
   if (reading.overheads != counted_overheads_) count_overheads(reading.overheads);
   now_.back() = reading.used - std::accumulate(now_.begin(), now_.end() - 1, Bytes{0});
   if (readings_ == stretch_ * result::kMaxTimelinePoints) halve();
-  const bool begins_stretch = readings_ % stretch_ == 0;
+  const bool begins_stretch = readings_ == stretch_ * std::ssize(points_);
   ++readings_;
   if (begins_stretch) {
     points_.emplace_back();

@@ -73,7 +73,7 @@ std::map<int, Trial> Trials::run(const OptionsOf& options_of, Count gpu_count, b
 
   Count unfinished = gpu_count;
   Count number = 0;
-  std::optional<int> latest_gpu;  // most events are on the GPU of the one before
+  int latest_gpu = -1;  // most events are on the GPU of the one before
   GpuRun* latest = nullptr;
   process_.events([&](const Event& event) {
     if (latest_gpu != event.gpu) {

@@ -28,4 +28,18 @@ void Storage::refill() {
   if (!block_) block_ = memory_.allocate(bytes_, {});
 }
 
+StoragePtr::StoragePtr(Memory& memory, Bytes bytes, Shape shape) {
+  if (memory.unused_.empty()) memory.unused_.push_back(&memory.storages_.emplace_back(memory));
+  storage_ = memory.unused_.back();
+  storage_->block_ = memory.allocate(bytes, shape);
+  storage_->bytes_ = bytes;
+  storage_->references_ = 1;
+  memory.unused_.pop_back();
+}
+
+void StoragePtr::retire() {
+  storage_->release();
+  storage_->memory_.unused_.push_back(storage_);
+}
+
 }  // namespace vramplan::tensor

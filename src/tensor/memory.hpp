@@ -1,6 +1,8 @@
 // The requests that tensors make of PyTorch's allocator.
 #pragma once
 
+#include <deque>
+#include <utility>
 #include <vector>
 
 #include "event/event.hpp"
@@ -23,6 +25,54 @@ class Allocator {
   virtual void load(Library library) = 0;
 };
 
+class Memory;
+
+// The block behind a tensor and its views.
+class Storage {
+ public:
+  explicit Storage(Memory& memory) : memory_(memory) {}
+
+  // FSDP gives a weight's block up, and takes another later, while autograd still holds the tensor.
+  void release();
+  void refill();
+
+ private:
+  friend class StoragePtr;
+
+  Memory& memory_;
+  Bytes bytes_ = 0;
+  std::optional<BlockId> block_;
+  int references_ = 0;
+};
+
+// A shared pointer whose last copy releases the block. Tensors come and go so often that std::shared_ptr's atomic count
+// and its trips to the heap would be a fifth of a job's time. The memory must outlive it.
+class StoragePtr {
+ public:
+  StoragePtr() = default;
+  StoragePtr(Memory& memory, Bytes bytes, Shape shape);
+  StoragePtr(const StoragePtr& other) : storage_(other.storage_) {
+    if (storage_ != nullptr) ++storage_->references_;
+  }
+  StoragePtr(StoragePtr&& other) noexcept : storage_(std::exchange(other.storage_, nullptr)) {}
+  StoragePtr& operator=(StoragePtr other) noexcept {
+    std::swap(storage_, other.storage_);
+    return *this;
+  }
+  ~StoragePtr() {
+    if (storage_ != nullptr && --storage_->references_ == 0) retire();
+  }
+
+  [[nodiscard]] Storage* get() const { return storage_; }
+  Storage* operator->() const { return storage_; }
+  [[nodiscard]] bool is_shared() const { return storage_->references_ > 1; }
+
+ private:
+  void retire();
+
+  Storage* storage_ = nullptr;
+};
+
 // Holds each free back until the next request, so that no destructor calls out, and so none can throw.
 class Memory {
  public:
@@ -40,27 +90,12 @@ class Memory {
   bool muted = false;  // the code that runs is code that PyTorch would have left
 
  private:
+  friend class StoragePtr;
+
   Allocator& allocator_;
   std::vector<BlockId> pending_;
-};
-
-// The block behind a tensor and its views.
-class Storage {
- public:
-  Storage(Memory& memory, Bytes bytes, Shape shape)
-      : memory_(memory), bytes_(bytes), block_(memory.allocate(bytes, shape)) {}
-  Storage(const Storage&) = delete;
-  Storage& operator=(const Storage&) = delete;
-  ~Storage() { release(); }
-
-  // FSDP gives a weight's block up, and takes another later, while autograd still holds the tensor.
-  void release();
-  void refill();
-
- private:
-  Memory& memory_;
-  Bytes bytes_;
-  std::optional<BlockId> block_;
+  std::deque<Storage> storages_;
+  std::vector<Storage*> unused_;
 };
 
 // Gives a variable another value until the end of a scope, as Python's `with` does.

@@ -127,7 +127,7 @@ void Tape::add_term(Slot slot, Tensor term) {
   Tensor& sum = gathered.gradient;
   if (!sum) {
     sum = std::move(term);
-  } else if (sum.is_view || sum.storage.use_count() > 1 || !sum.layout.is_dense()) {
+  } else if (sum.is_view || sum.storage.is_shared() || !sum.layout.is_dense()) {
     const With label(memory_.label, gathered.label);
     sum = sum.torch->empty_like(sum);
   }

@@ -3,6 +3,7 @@
 
 #include <deque>
 #include <functional>
+#include <vector>
 
 #include "tensor/tensor.hpp"
 
@@ -75,9 +76,9 @@ class Tape {
   void give_to_parameter(Gathered& gathered);
 
   Memory& memory_;
-  std::deque<Node> nodes_;
-  std::deque<Gathered> slots_;
-  std::deque<Tensor> saved_;
+  std::vector<Node> nodes_;
+  std::vector<Gathered> slots_;
+  std::vector<Tensor> saved_;
   std::deque<Checkpoint> checkpoints_;
   Checkpoint* first_run_ = nullptr;  // that which is in its first run
   std::optional<Range> to_refill_;   // during a second run, what is still to be saved

@@ -1,7 +1,7 @@
 // A PyTorch tensor with no data. A copy is one more reference, as a Python name is, and the last frees the block.
 #pragma once
 
-#include <memory>
+#include <functional>
 
 #include "tensor/layout.hpp"
 #include "tensor/memory.hpp"
@@ -23,7 +23,7 @@ class Torch;
 
 struct Tensor {
   Torch* torch = nullptr;  // null for Python's None
-  std::shared_ptr<Storage> storage;
+  StoragePtr storage;
   Layout layout;
   Dtype dtype = Dtype::f32;
   bool is_view = false;

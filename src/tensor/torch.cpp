@@ -34,11 +34,11 @@ Bytes partial_sums(Count rows, Count columns, Count resident_threads) {
 
 Tensor Torch::empty(const Layout& layout, Dtype dtype) {
   const Bytes bytes = checked_multiply(layout.sizes.product(), size_of(dtype));
-  return {this, std::make_shared<Storage>(memory, bytes, Shape{layout.sizes.all(), 8 * size_of(dtype)}), layout, dtype};
+  return {this, StoragePtr(memory, bytes, Shape{layout.sizes.all(), 8 * size_of(dtype)}), layout, dtype};
 }
 
 Tensor Torch::scratch(Bytes bytes) {
-  return {this, std::make_shared<Storage>(memory, bytes, Shape{}), Layout::contiguous({bytes}), Dtype::u8};
+  return {this, StoragePtr(memory, bytes, Shape{}), Layout::contiguous({bytes}), Dtype::u8};
 }
 
 Tensor Torch::cast(const Tensor& input, Dtype dtype) {
