@@ -13,22 +13,27 @@
 
 namespace vramplan::engine {
 
-// Work may start more work. It gets whichever cores are idle then, so there are never more threads than cores.
+// Work may start more work. Before each piece it takes whichever cores are idle, and a thread that only waits counts as
+// one, so no more threads are at work than there are cores.
 class ThreadExecutor final : public Executor {
  public:
   void for_each(std::size_t count, const Work& work, const OnDone& on_done) const override {
     Batch batch{.count = count, .work = work};
-    {
-      std::vector<std::jthread> helpers;
-      while (helpers.size() + 1 < count && take_idle_core()) {
-        helpers.emplace_back([&, flag = CancellableWork::current_flag()] {
-          const CancellableWork cancellable(flag);
-          batch.drain({});
-          ++idle_cores_;
-        });
+    std::vector<std::jthread> helpers;
+    const auto help = [&, flag = CancellableWork::current_flag()] {
+      const CancellableWork cancellable(flag);
+      while (batch.do_next({})) {
       }
-      batch.drain(on_done);
-    }
+      if (--batch.workers > 0) ++idle_cores_;  // the last hands its core to the caller
+    };
+    do {
+      while (batch.done + batch.workers < count && batch.next < count && take_idle_core()) {
+        ++batch.workers;
+        helpers.emplace_back(help);
+      }
+    } while (batch.do_next(on_done));
+    if (--batch.workers > 0) ++idle_cores_;
+    helpers.clear();
     if (!batch.errors.empty()) std::rethrow_exception(batch.errors.begin()->second);
   }
 
@@ -43,22 +48,25 @@ class ThreadExecutor final : public Executor {
     const Work& work;
     std::atomic<std::size_t> next = 0;
     std::atomic<std::size_t> done = 0;
+    std::atomic<std::size_t> workers = 1;
     std::mutex guard;
     std::map<std::size_t, std::exception_ptr> errors;  // by index
 
-    void drain(const OnDone& on_done) {
-      for (std::size_t index = next++; index < count; index = next++) {
-        try {
-          stop_if_cancelled();
-          work(index);
-          ++done;
-          if (on_done) on_done(done);
-        } catch (...) {
-          const std::scoped_lock lock(guard);
-          errors[index] = std::current_exception();
-          next = count;
-        }
+    // False if no piece was left.
+    bool do_next(const OnDone& on_done) {
+      const std::size_t index = next++;
+      if (index >= count) return false;
+      try {
+        stop_if_cancelled();
+        work(index);
+        ++done;
+        if (on_done) on_done(done);
+      } catch (...) {
+        const std::scoped_lock lock(guard);
+        errors[index] = std::current_exception();
+        next = count;
       }
+      return true;
     }
   };
 

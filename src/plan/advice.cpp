@@ -76,9 +76,10 @@ Prediction predict_and_advise(const Scenario& scenario, Advise when, const CardS
                               const Executor& executor) {
   const std::vector<Job> jobs = scenario.logged_jobs();
   sim::Draft draft = sim::draft(jobs, scenario.node, scenario.margin);
-  const bool looks_at_ffts = when == Advise::on_waste_too || needs_advice(scenario, draft.prediction(), when);
+  const bool is_needed = needs_advice(scenario, draft.prediction(), when);
+  const bool looks_at_ffts = is_needed || when == Advise::on_waste_too;
   const std::vector<TriedChange> resized = looks_at_ffts ? try_fft_sizes(scenario, jobs) : std::vector<TriedChange>();
-  if (resized.empty() && !needs_advice(scenario, draft.prediction(), when)) return draft.finish();
+  if (resized.empty() && !is_needed) return draft.finish();
 
   std::optional<result::Advice> card;
   std::vector<TriedChange> tried;
@@ -88,7 +89,7 @@ Prediction predict_and_advise(const Scenario& scenario, Advise when, const CardS
       [&] { card = smallest_card(scenario, jobs, draft.prediction(), cards); },
       [&] { tried = try_changes(scenario, jobs, draft.prediction()); }};
   if (draft.prediction().simulated_verdict != Verdict::fits)
-    searches.insert(searches.begin(), [&] { declared = try_declared_changes(scenario, executor); });
+    searches.insert(searches.begin(), [&] { declared = try_declared_changes(scenario, draft.prediction(), executor); });
   if (draft.has_search_left()) searches.insert(searches.begin(), [&] { draft.search(); });
   executor.for_each(
       searches.size(), [&](std::size_t index) { searches[index](); }, nullptr);

@@ -14,18 +14,25 @@ struct Fit {
   result::Verdict verdict = result::Verdict::fits;  // with the doubts that it has there
 };
 
-std::optional<Fit> try_card(const Scenario& scenario, const device::CardPtr& card) {
+// Nothing where the model rules the card out.
+std::optional<result::Prediction> predict_on(const Scenario& scenario, const device::CardPtr& card,
+                                             sim::Effort effort) {
   const Scenario moved{scenario.requests, device::uniform_node(card, std::ssize(scenario.node.gpus)), scenario.margin};
   try {
-    // Before the events are worked out, which is most of the cost.
-    if (std::ranges::any_of(moved.jobs(), &Job::objects_to_card)) return std::nullopt;
-    const result::Prediction prediction =
-        sim::predict(moved.logged_jobs(), moved.node, moved.margin, sim::Effort::verdict);
-    if (prediction.simulated_verdict == result::Verdict::fits)
-      return Fit{card, prediction.critical_gpu().usage.shares.requested, prediction.verdict};
-  } catch (const InputError&) {  // the model rules this card out
+    const std::vector<Job> jobs = moved.jobs();
+    if (std::ranges::any_of(jobs, &Job::objects_to_card)) return std::nullopt;
+    return sim::predict(jobs, moved.node, moved.margin, effort);
+  } catch (const InputError&) {
+    return std::nullopt;
   }
-  return std::nullopt;
+}
+
+Bytes asked_by(const result::Prediction& prediction) { return prediction.critical_gpu().usage.shares.requested; }
+
+std::optional<Fit> try_card(const Scenario& scenario, const device::CardPtr& card) {
+  const std::optional<result::Prediction> prediction = predict_on(scenario, card, sim::Effort::verdict);
+  if (!prediction || prediction->simulated_verdict != result::Verdict::fits) return std::nullopt;
+  return Fit{card, asked_by(*prediction), prediction->verdict};
 }
 
 std::vector<device::CardPtr> smallest_first(std::vector<device::CardPtr> cards) {
@@ -43,14 +50,22 @@ std::optional<Fit> first_fit(const Scenario& scenario, const CardSource& source,
   return std::nullopt;
 }
 
-// A card with less memory than the run asks for is not tried, unless what it asks for follows the card's size. Where it
-// follows the architecture, as when an old card lacks a kernel, a card that fits shows how much less it may ask.
+Bytes asked_on_smallest_card(const Scenario& scenario, const CardSource& source) {
+  for (const device::CardPtr& card : smallest_first(source(0))) {
+    if (const auto prediction = predict_on(scenario, card, sim::Effort::peak)) return asked_by(*prediction);
+  }
+  return 0;
+}
+
+// A card with less memory than the run asks for is not tried. Where what it asks for follows the card's size, the
+// smallest card shows how little that may be. Where it follows the architecture, as when an old card lacks a kernel, a
+// card that fits does.
 std::optional<Fit> smallest_fit(const Scenario& scenario, const std::vector<Job>& jobs, Bytes asked,
                                 const CardSource& source) {
   const auto any_job = [&](bool JobTraits::*trait) {
     return std::any_of(jobs.begin(), jobs.end(), [&](const Job& job) { return job.traits.*trait; });
   };
-  if (any_job(&JobTraits::follows_card_size)) return first_fit(scenario, source, 0, kLargestSize);
+  if (any_job(&JobTraits::follows_card_size)) asked = std::min(asked, asked_on_smallest_card(scenario, source));
   std::optional<Fit> fit = first_fit(scenario, source, asked, kLargestSize);
   if (!any_job(&JobTraits::follows_architecture)) return fit;
 
@@ -88,7 +103,7 @@ std::optional<result::Advice> smallest_card(const Scenario& scenario, const std:
                                             const result::Prediction& prediction, const CardSource& source) {
   const bool heap_fails = prediction.failure && prediction.failure->kind == result::FailureKind::heap_exhausted;
   if (prediction.simulated_verdict == result::Verdict::fits || heap_fails) return std::nullopt;
-  const std::optional<Fit> fit = smallest_fit(scenario, jobs, prediction.critical_gpu().usage.shares.requested, source);
+  const std::optional<Fit> fit = smallest_fit(scenario, jobs, asked_by(prediction), source);
   if (!fit) return std::nullopt;
   return result::Advice{
       .change = fmt::format("use the smallest card of the catalogue that fits when idle, of {}", fit->card->sold_as),

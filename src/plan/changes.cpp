@@ -225,6 +225,32 @@ Totals Totals::of(const Prediction& prediction) {
   return totals;
 }
 
+std::string assignments(const Settings& settings) {
+  Names all;
+  for (const Setting& setting : settings) all.push_back(setting.key + "=" + setting.value);
+  return join(all, ",");
+}
+
+void spell(const Settings& settings, const Scenario& scenario, TriedChange& tried) {
+  const auto is_outranked = [&](const Setting& setting) {
+    return std::ranges::any_of(scenario.requests,
+                               [&](const model::Request& one) { return std::ranges::count(one.own, setting.key) > 0; });
+  };
+  if (std::ranges::any_of(settings, is_outranked)) {
+    tried.change += fmt::format(" ({}, in place of what follows the model's name)", assignments(settings));
+    return;
+  }
+  Settings parameters;
+  for (const Setting& setting : settings) {
+    if (setting.key == "gpus") {
+      tried.to_try.push_back({"gpus", setting.value});
+    } else {
+      parameters.push_back(setting);
+    }
+  }
+  if (!parameters.empty()) tried.to_try.push_back({"set", assignments(parameters)});
+}
+
 std::vector<TriedChange> try_changes(const Scenario& scenario, const std::vector<Job>& jobs, const Prediction& before) {
   return ChangeSearch(scenario, jobs, before).run();
 }

@@ -24,6 +24,13 @@ struct TriedChange {
   std::optional<result::Verdict> own_verdict;  // with its doubts, where the change can alter those
 };
 
+// "a=1,b=2"
+std::string assignments(const Settings& settings);
+
+// Gives the change the options that make these settings. No option outranks what was set for one model alone, so
+// there its text names them.
+void spell(const Settings& settings, const Scenario& scenario, TriedChange& tried);
+
 // Whether or not they help. `before` may be a sim::Draft's.
 std::vector<TriedChange> try_changes(const Scenario& scenario, const std::vector<Job>& jobs,
                                      const result::Prediction& before);

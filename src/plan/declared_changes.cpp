@@ -19,6 +19,7 @@ struct Variant {
   Scenario scenario;
   Settings settings;  // the last value of each
   std::vector<Declared> made;
+  mutable std::optional<result::Prediction> quick;  // at Effort::verdict, once that has been asked for
 };
 
 // Nothing where the change does not apply.
@@ -27,6 +28,7 @@ std::optional<Variant> made_once(Variant variant, const Declared& declared) {
     const Settings settings = model::advised_settings(*declared.change, variant.scenario.requests[declared.job],
                                                       variant.scenario.node.facts());
     if (settings.empty()) return std::nullopt;
+    variant.quick.reset();
     for (const Setting& setting : settings) {
       variant.scenario.set(setting.key, setting.value, setting.key_position);
       std::erase_if(variant.settings, [&](const Setting& earlier) { return earlier.key == setting.key; });
@@ -52,7 +54,8 @@ std::vector<Variant> degrees_of(const Variant& start, const Declared& declared) 
 
 bool is_enough(const Variant& variant) {
   try {
-    return variant.scenario.predict(sim::Effort::verdict).simulated_verdict == result::Verdict::fits;
+    variant.quick = variant.scenario.predict(sim::Effort::verdict);
+    return variant.quick->simulated_verdict == result::Verdict::fits;
   } catch (const InputError&) {
     return false;
   }
@@ -101,33 +104,33 @@ std::optional<Variant> least_combination(const Variant& start, const std::vector
   return least;
 }
 
-// Says which options make the change. None can outrank what was set for one model alone.
-void spell(const Variant& variant, TriedChange& tried) {
-  const auto is_outranked = [&](const Setting& setting) {
-    return std::ranges::any_of(variant.scenario.requests,
-                               [&](const model::Request& one) { return std::ranges::count(one.own, setting.key) > 0; });
-  };
-  Names all;
-  Names parameters;
-  for (const Setting& setting : variant.settings) {
-    all.push_back(setting.key + "=" + setting.value);
-    if (setting.key == "gpus") {
-      tried.to_try.push_back({"gpus", setting.value});
-    } else {
-      parameters.push_back(all.back());
-    }
-  }
-  if (!parameters.empty()) tried.to_try.push_back({"set", join(parameters, ",")});
-  if (std::ranges::none_of(variant.settings, is_outranked)) return;
-  tried.change += fmt::format(" ({}, in place of what follows the model's name)", join(all, ","));
-  tried.to_try.clear();
+// The most that is live, with what lies outside any pool.
+Bytes most_in_use(const result::Prediction& prediction) {
+  Bytes bytes = 0;
+  for (const result::GpuPrediction& gpu : prediction.gpus)
+    bytes = checked_add(bytes, gpu.usage.peak_allocated + gpu.usage.shares.outside);
+  return bytes;
 }
 
-// Nothing if the model, the card or its system rules the change out.
-std::optional<TriedChange> simulate(const Variant& variant) {
+// With no more effort than its advice needs. Nothing if a pool would be spared only by the chance of where its holes
+// fall, and that is not enough.
+std::optional<result::Prediction> outcome_of(const Variant& variant, const std::vector<Job>& jobs,
+                                             const result::Prediction& before) {
+  const Scenario& scenario = variant.scenario;
+  if (scenario.node.gpus.size() != before.gpus.size())  // so no saving is given
+    return variant.quick ? *variant.quick : sim::predict(jobs, scenario.node, scenario.margin, sim::Effort::verdict);
+  sim::Draft draft = sim::draft(jobs, scenario.node, scenario.margin, sim::Effort::required);
+  const result::Prediction& after = draft.prediction();
+  const bool frees_little = most_in_use(before) - most_in_use(after) < most_in_use(before) / 200;
+  if (after.pooled && frees_little && after.simulated_verdict >= before.simulated_verdict) return std::nullopt;
+  return draft.finish();
+}
+
+// Nothing if the model, the card or its system rules the change out, or if it is of no use.
+std::optional<TriedChange> simulate(const Variant& variant, const result::Prediction& before) {
   const Scenario& scenario = variant.scenario;
   try {
-    const std::vector<Job> jobs = scenario.logged_jobs();
+    const std::vector<Job> jobs = scenario.jobs();
     if (std::ranges::any_of(jobs, [](const Job& job) { return !job.cannot_run.empty() && !job.lacks; }))
       return std::nullopt;
     Names texts;
@@ -136,12 +139,13 @@ std::optional<TriedChange> simulate(const Variant& variant) {
       texts.push_back(model::advised_text(*change, scenario.requests[job], scenario.node.facts()));
       if (!change->cost.empty()) add_once(costs, change->cost);
     }
-    const result::Prediction after = sim::predict(jobs, scenario.node, scenario.margin, sim::Effort::required);
+    const std::optional<result::Prediction> after = outcome_of(variant, jobs, before);
+    if (!after) return std::nullopt;
     TriedChange tried{.change = join(texts, "; "),
-                      .after = Totals::of(after),
+                      .after = Totals::of(*after),
                       .cost = join(costs, "; "),
-                      .own_verdict = after.verdict};
-    spell(variant, tried);
+                      .own_verdict = after->verdict};
+    spell(variant.settings, scenario, tried);
     return tried;
   } catch (const InputError&) {
     return std::nullopt;
@@ -150,22 +154,25 @@ std::optional<TriedChange> simulate(const Variant& variant) {
 
 }  // namespace
 
-std::vector<TriedChange> try_declared_changes(const Scenario& scenario, const Executor& executor) {
+std::vector<TriedChange> try_declared_changes(const Scenario& scenario, const result::Prediction& before,
+                                              const Executor& executor) {
   std::vector<Declared> all;
   for (std::size_t job = 0; job < scenario.requests.size(); ++job) {
     for (const model::AdvisedChange& change : scenario.requests[job].model->advice) all.push_back({job, &change});
   }
   const Variant start{scenario};
   std::vector<std::optional<TriedChange>> outcomes(all.size());
-  const auto try_alone = [&](std::size_t index) {
+  const auto try_alone = [&](std::size_t turn) {
+    const std::size_t index = all.size() - 1 - turn;  // the costliest changes mostly take longest to simulate
     const std::vector<Variant> degrees = degrees_of(start, all[index]);
-    if (!degrees.empty()) outcomes[index] = simulate(mildest(degrees, is_enough));
+    if (!degrees.empty()) outcomes[index] = simulate(mildest(degrees, is_enough), before);
   };
   executor.for_each(all.size(), try_alone, nullptr);
 
   const auto fits = [](const auto& one) { return one && one->after.verdict == result::Verdict::fits; };
   if (std::ranges::none_of(outcomes, fits)) {
-    if (const std::optional<Variant> together = least_combination(start, all)) outcomes.push_back(simulate(*together));
+    if (const std::optional<Variant> together = least_combination(start, all))
+      outcomes.push_back(simulate(*together, before));
   }
   std::vector<TriedChange> tried;
   for (std::optional<TriedChange>& one : outcomes) {

@@ -45,7 +45,7 @@ Names settings_equal_to(const std::vector<Job>& jobs, Count value) {
 
 struct Resized {
   Scenario scenario;
-  Names settings;
+  Settings settings;
 };
 
 Resized resized(const Scenario& scenario, const std::map<Count, Names>& sides, const std::map<Count, Count>& to) {
@@ -54,7 +54,7 @@ Resized resized(const Scenario& scenario, const std::map<Count, Names>& sides, c
     const std::string value = std::to_string(wanted);
     for (const std::string& name : sides.at(side)) {
       changed.scenario.set(name, value, typed_position(name, value));
-      changed.settings.push_back(fmt::format("{}={}", name, value));
+      changed.settings.push_back({name, value});
     }
   }
   return changed;
@@ -105,17 +105,11 @@ std::vector<TriedChange> try_fft_sizes(const Scenario& scenario, const std::vect
     const std::optional<Resized> cheap = nearest_cheap(scenario, sides, plans.workspace, direction);
     if (!cheap) continue;
     const result::Prediction after = cheap->scenario.predict(sim::Effort::required);
-    const std::string settings = join(cheap->settings, ",");
-    const auto is_outranked = [&](const model::Request& request) {
-      return std::ranges::any_of(cheap->settings, [&](const std::string& one) {
-        return std::ranges::count(request.own, one.substr(0, one.find('='))) > 0;
-      });
-    };
-    tried.push_back({.change = fmt::format("use {}, where cuFFT's workspace is small", settings),
+    tried.push_back({.change = fmt::format("use {}, where cuFFT's workspace is small", assignments(cheap->settings)),
                      .after = Totals::of(after),
                      .cost = direction > 0 ? "a finer grid" : "a coarser grid",
                      .own_verdict = after.verdict});
-    if (std::ranges::none_of(scenario.requests, is_outranked)) tried.back().to_try = {{"set", settings}};
+    spell(cheap->settings, scenario, tried.back());
   }
   return tried;
 }
