@@ -93,9 +93,10 @@ struct Allocate {
   Bytes most = 0;          // above 0 it is a library's workspace, which on an H100 may be this large
   PoolId pool = PoolId::own;
   MemoryKind kind = MemoryKind::device;
-  bool piles_up = false;     // its name is live, and the old block stays
-  bool was_refused = false;  // when it was recorded
-  bool borrowed = false;     // the program takes it only if it can
+  bool piles_up = false;           // its name is live, and the old block stays
+  bool was_refused = false;        // when it was recorded
+  bool borrowed = false;           // the program takes it only if it can
+  std::optional<Bytes> allowance;  // the part of a borrowed block that a card may not take, if the rest is known
   const Label* label = nullptr;
   Shape shape;
 };

@@ -13,7 +13,7 @@ bool fit_one_pattern(const Action& kept, const Action& action) {
   if (const auto* block = std::get_if<Allocate>(&action)) {
     const auto traits = [](const Allocate& one) {
       return std::tie(one.label, one.pitched_rows, one.most, one.pool, one.kind, one.piles_up, one.was_refused,
-                      one.borrowed, one.shape.element_bits);
+                      one.borrowed, one.allowance, one.shape.element_bits);
     };
     const auto& other = std::get<Allocate>(kept);
     return traits(*block) == traits(other) && std::ranges::equal(block->shape.sides, other.shape.sides);

@@ -2,11 +2,10 @@
 
 #include <fmt/format.h>
 
-#include <random>
-
 #include "core/id_pool.hpp"
 #include "core/overloaded.hpp"
 #include "sim/moment.hpp"
+#include "sim/varied_workspace.hpp"
 #include "workspace/estimate.hpp"
 
 namespace vramplan::sim {
@@ -19,15 +18,6 @@ result::FailureKind failure_kind_of(driver::Status status) {
     case driver::Status::heap_exhausted: return result::FailureKind::heap_exhausted;
     default: return result::FailureKind::invalid_launch;
   }
-}
-
-// How far cuDNN's workspaces are off, for 97% of those in tests/data/workspaces/convolutions-held-out.csv.
-constexpr Bytes kWorkspaceError = 9 * kMiB;
-
-Bytes varied_workspace(Bytes size, std::uint32_t seed) {
-  std::minstd_rand random(static_cast<std::uint32_t>(size / kKiB) * 64 + seed);
-  random.discard(2);  // near seeds start with near numbers
-  return std::max<Bytes>(size + static_cast<Bytes>(random()) % (2 * kWorkspaceError) - kWorkspaceError, 1);
 }
 
 Overhead overhead_of(driver::Part part, const driver::Charge& charge) {
@@ -156,7 +146,7 @@ bool GpuRun::create_streams(Count count) {
 }
 
 Bytes GpuRun::size_of(const Allocate& request) const {
-  if (request.borrowed && options_.workspace_seed > 0) return varied_workspace(request.bytes, options_.workspace_seed);
+  if (request.borrowed && options_.workspace_seed > 0) return varied_workspace(request, options_.workspace_seed);
   if (request.pitched_rows == 0) return request.bytes;
   return total_size(request.pitched_rows, device_.pitch_of(request.bytes / request.pitched_rows));
 }

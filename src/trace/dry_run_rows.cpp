@@ -42,15 +42,18 @@ void DryRunRows::look_ahead() {
       }
     }
     if (table.cell(op) != kRecordedOps[RecordedOp::category]) continue;
-    if (const auto made = made_at.find(block); made != made_at.end()) categories_[made->second] = table["name"];
+    if (const auto made = made_at.find(block); made != made_at.end())
+      categories_[made->second] = {table["name"], table["bytes"]};
   }
 }
 
 void DryRunRows::place(RecordedRow& row) {
   LabelTable& labels = *recording_.trace.labels;
   const auto later = categories_.find(row.line);
-  const std::string_view category = later != categories_.end() ? later->second : row.setting("category");
+  const std::string_view category = later != categories_.end() ? later->second.name : row.setting("category");
   row.borrowed = category == kBorrowed;
+  if (later != categories_.end() && !later->second.allowance.empty())
+    row.allowance = parse_size(later->second.allowance);
   header_.borrows = header_.borrows || row.borrowed;
   if (category.empty()) {
     row.label = labels.label(row.name, "buffer");

@@ -33,6 +33,11 @@ class DryRunRows {
   void finish();
 
  private:
+  struct LaterCategory {
+    std::string_view name;
+    std::string_view allowance;
+  };
+
   void look_ahead();
   void place(RecordedRow& row);
   void note_refusal(const RecordedRow& row);
@@ -46,7 +51,7 @@ class DryRunRows {
   Recording& recording_;
   DryRunHeader& header_;
   ProgressRows progress_{recording_};
-  std::unordered_map<int, std::string_view> categories_;        // by the line of the allocation
+  std::unordered_map<int, LaterCategory> categories_;           // by the line of the allocation
   std::map<std::string, std::string_view, std::less<>> steps_;  // each text is kept once
   AllocatorChoice pytorch_{.kind = AllocatorKind::pytorch, .shows_libraries = true};
   std::set<int> survived_;  // the lines of refused workspaces that PyTorch did without

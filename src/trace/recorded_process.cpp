@@ -85,6 +85,7 @@ void RecordedProcess::allocate(const RecordedRow& row, OnGpu& state) {
                  .kind = recorded_kind(row.setting("api")),
                  .was_refused = row.refused,
                  .borrowed = row.borrowed,
+                 .allowance = row.allowance,
                  .label = row.label != nullptr ? row.label : trace_.labels->label(row.name)};
   if (!row.setting("rows").empty() && !row.refused) {
     block.pitched_rows = parse_count(row.setting("rows"));

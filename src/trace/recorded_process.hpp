@@ -25,6 +25,7 @@ struct RecordedRow {
   const Label* label = nullptr;
   std::optional<StepLocation> location;
   bool borrowed = false;
+  std::optional<Bytes> allowance;
 
   static RecordedRow at(const CsvReader& table);
 

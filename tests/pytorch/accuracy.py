@@ -21,8 +21,6 @@ WORST_ERROR = {
 }  # the last is what was found, and no target
 MEDIAN_ERROR = 0.005
 MOST_NEEDED = 1.03  # of the least pool that was seen to pass
-# What was found, and no target: the need allows for other sizes of convolutions' workspaces (docs/accuracy.md).
-MOST_NEEDED_BY = {"unet_2d": 1.08, "gan_penalty": 1.06}
 
 
 def predict(script, name):
@@ -48,8 +46,7 @@ def check(script, row):
     }
     if row.get("fails_in_pool"):
         faults["the real one failed with what it is said to need"] = needed <= int(row["fails_in_pool"])
-        most = MOST_NEEDED_BY.get(row["program"], MOST_NEEDED)
-        faults["it is said to need too much"] = needed > most * int(row["passes_in_pool"])
+        faults["it is said to need too much"] = needed > MOST_NEEDED * int(row["passes_in_pool"])
     share = f"{needed / int(row['passes_in_pool']) - 1:+.2%}" if row.get("passes_in_pool") else ""
     print(f"| `{row['program']}` | {result['verdict']} | {error:+.2%} | {share} |", flush=True)
     return error, [f"{row['program']}: {fault}" for fault, is_so in faults.items() if is_so]

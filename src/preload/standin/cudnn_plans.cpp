@@ -29,6 +29,7 @@ struct SeenDescriptor {
 
   std::optional<Convolution> convolution;  // that a plan does
   std::optional<Bytes> unbuilt_workspace;
+  std::optional<Bytes> allowance;  // what was added to its workspace, where that is known for the card
   const void* workspace_block = nullptr;
   const void* executed_plan = nullptr;  // of a pack of tensors
 };
@@ -120,23 +121,27 @@ std::optional<Bytes> workspace_if_unbuilt(const void* plan) {
 
 Bytes corrected_workspace(const void* plan, Bytes deviceless) {
   const LockedSession session;
-  const SeenDescriptor& seen = seen_descriptors()[plan];
+  SeenDescriptor& seen = seen_descriptors()[plan];
   const Gpu* gpu = session->gpu(current_ordinal());
   const bool is_hopper = gpu != nullptr && gpu->card().compute_capability.major == 9;
-  return seen.convolution && is_hopper
-             ? workspace::convolution_workspace(*seen.convolution, deviceless, gpu->card().facts().sms)
-             : deviceless;
+  if (!seen.convolution || !is_hopper) return deviceless;
+  const Bytes corrected = workspace::convolution_workspace(*seen.convolution, deviceless, gpu->card().facts().sms);
+  seen.allowance = std::max<Bytes>(corrected - deviceless, 0);
+  return corrected;
 }
 
 void note_execution(const void* plan, const void* pack) {
   const bool is_pytorch = is_loaded(kPyTorchPoolLibrary);
   const LockedSession session;
   const SeenDescriptor& seen = seen_descriptors()[plan];
-  // Where PyTorch is refused a convolution's workspace, it tries the next plan, down to those that need none.
   if (!is_pytorch) return;
   SeenDescriptor& tensors = seen_descriptors()[pack];
-  note_workspace(tensors.workspace_block, seen.convolution.has_value());
-  if (!seen.convolution) return;
+  if (!seen.convolution) {
+    note_workspace(tensors.workspace_block);
+    return;
+  }
+  // Where PyTorch is refused a convolution's workspace, it tries the next plan, down to those that need none.
+  note_borrowed_workspace(tensors.workspace_block, seen.allowance);
   note_inexact_requests();
   const void* earlier_plan = std::exchange(tensors.executed_plan, plan);
   if (earlier_plan != nullptr && earlier_plan != plan) note_timing_of_plans();

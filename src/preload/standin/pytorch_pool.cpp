@@ -103,6 +103,8 @@ void write_free(void* block, Bytes size) {
   if (Gpu* gpu = session->gpu_holding(block)) gpu->write({.op = Op::free, .id = id_of(block)});
 }
 
+bool is_new_workspace(const void* block) { return block != nullptr && std::exchange(latest_workspace, block) != block; }
+
 }  // namespace
 
 bool pool_reports_requests() {
@@ -133,10 +135,16 @@ void note_segment_returned(Gpu& gpu) {
   if (std::exchange(just_emptied, &gpu) != &gpu) gpu.write({.op = Op::release});
 }
 
-void note_workspace(const void* block, bool optional) {
-  if (block == nullptr || std::exchange(latest_workspace, block) == block) return;
+void note_workspace(const void* block) {
+  if (is_new_workspace(block))
+    LockedSession()->journal().add({.op = Op::category, .id = id_of(block), .name = "workspace"});
+}
+
+void note_borrowed_workspace(const void* block, std::optional<Bytes> allowance) {
+  if (!is_new_workspace(block)) return;
+  if (times_plans) allowance.reset();  // a card may find another plan the fastest
   LockedSession()->journal().add(
-      {.op = Op::category, .id = id_of(block), .name = std::string(optional ? trace::kBorrowed : "workspace")});
+      {.op = Op::category, .id = id_of(block), .bytes = allowance, .name = std::string(trace::kBorrowed)});
 }
 
 void note_wait_by(const void* code) {

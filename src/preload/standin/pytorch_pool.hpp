@@ -17,8 +17,10 @@ void write_pool_variables();
 void note_segment(Gpu& gpu, bool refused);
 void note_segment_returned(Gpu& gpu);
 
-// Names a library's workspace. One that is `optional` is taken only if it can be had.
-void note_workspace(const void* block, bool optional);
+void note_workspace(const void* block);
+
+// One that is taken only if it can be had. `allowance` is the part that a card may not take, if the rest is known.
+void note_borrowed_workspace(const void* block, std::optional<Bytes> allowance);
 
 // From now on some requests may be a few MiB out. That decides whether a cached segment serves, or the pool takes
 // another.

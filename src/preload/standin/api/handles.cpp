@@ -36,7 +36,7 @@ int cublasCreate_v2(void** handle) { return create_or(kBlasAllocationFailed, Lib
 int cublasDestroy_v2() { return destroy(Library::cublas); }
 int cublasSetWorkspace_v2(void* /*handle*/, const void* workspace) {
   const LockedSession session;
-  note_workspace(workspace, false);
+  note_workspace(workspace);
   return 0;
 }
 
