@@ -84,6 +84,18 @@ class Transformers(DryRunCase):
         self.assertEqual((ran.status, advice["verdict"]), (1, "fits"))
         self.assertIn("eval_accumulation_steps=1", advice["change"])
 
+    def test_a_late_record_runs_beside_the_gradients_of_batches_that_were_skipped(self):
+        lines = f"""{TRAINER}
+            model.transformer.wte.requires_grad_(False)
+            data = rows(62) + rows(1, 1024) + rows(9)
+            order = dict(per_device_train_batch_size=1, gradient_accumulation_steps=4, train_sampling_strategy="sequential")
+            Trainer(model, TrainingArguments("out", num_train_epochs=1, **order), train_dataset=data).train()
+            """
+        skipped, whole = self.run_lines(lines), self.run_lines(lines, "--device h100-80gb --every-step")
+        self.assertGreater(skipped.result["dry_run"]["steps_skipped"], 5)
+        self.assertGreater(skipped.bytes_of("gradients"), 0)
+        self.assertAlmostEqual(skipped.gpu["peak_allocated_bytes"], whole.gpu["peak_allocated_bytes"], delta=1 << 16)
+
     def test_generation_goes_to_its_limit_though_token_0_would_end_it(self):
         ran = self.run_lines(f"""{TRAINER}
             prompt = torch.ones(2, 5, dtype=torch.long, device="cuda")

@@ -56,17 +56,24 @@ def is_main_thread() -> bool:
     return threading.get_ident() == threading.main_thread().ident
 
 
-def frames() -> Iterator[FrameType]:
+def innermost_frames() -> list[FrameType | None]:
     """The backward pass has a thread of its own, which works for a line of the main thread's."""
-    yield from outwards(sys._getframe())
-    if not is_main_thread():
-        yield from outwards(sys._current_frames().get(threading.main_thread().ident or 0))
+    if is_main_thread():
+        return [sys._getframe(1).f_back]
+    return [sys._getframe(1).f_back, sys._current_frames().get(threading.main_thread().ident or 0)]
+
+
+def frames() -> Iterator[FrameType]:
+    for innermost in innermost_frames():
+        yield from outwards(innermost)
 
 
 def users_site() -> str | None:
-    for frame in frames():
-        if is_the_users(frame.f_code.co_filename):
-            return site_of(frame.f_code.co_filename, frame.f_lineno)
+    for frame in innermost_frames():
+        while frame is not None:  # `frames` would be several times as slow, and this runs for most operators
+            if is_the_users(frame.f_code.co_filename):
+                return site_of(frame.f_code.co_filename, frame.f_lineno)
+            frame = frame.f_back
     return None
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ctypes
+import functools
 from collections.abc import Callable
 from ctypes import c_bool, c_char_p, c_int, c_int64, c_void_p
 from typing import Any
@@ -17,11 +18,16 @@ def _function(name: str, result: Any, *parameters: Any) -> Callable[..., Any]:
     return function  # type: ignore[no-any-return]
 
 
+@functools.lru_cache(maxsize=4096)  # most operators are placed as an earlier one was
+def _encoded(texts: tuple[str, ...]) -> tuple[bytes, ...]:
+    return tuple(text.encode(errors="replace") for text in texts)
+
+
 def _taking_texts(name: str, count: int) -> Callable[..., None]:
     function = _function(name, None, *[c_char_p] * count)
 
     def call(*texts: str) -> None:
-        function(*(text.encode(errors="replace") for text in texts))
+        function(*_encoded(texts))
 
     return call
 

@@ -17,7 +17,7 @@ import torch
 
 from vramplan_dry_run import patching, places, setup, standin, training
 from vramplan_dry_run.libraries.trainer_plan import Planner
-from vramplan_dry_run.skipping import loaders
+from vramplan_dry_run.skipping import gradients, loaders
 from vramplan_dry_run.skipping.pace import pace
 from vramplan_dry_run.skipping.shapes import Shapes
 
@@ -50,6 +50,7 @@ class ThisStep:
     to_run: list[bool] = []  # for each batch that is left; empty where the Trainer is left alone
     is_skipped = False  # the whole of it, until its gradients would have been cleared
     is_in_batch = False
+    ran_latest_batch = False
     unmoved: list[weakref.ref[Drawn]] = []
     device: Any = None
 
@@ -115,8 +116,11 @@ def get_batch_samples(
 def training_step(original: Callable[..., Any], trainer: Any, *args: Any, **kwargs: Any) -> Any:
     if this_step.is_in_batch or not this_step.to_run:  # a subclass's calls its base's
         return original(trainer, *args, **kwargs)
-    if not this_step.to_run.pop(0):
+    this_step.ran_latest_batch = this_step.to_run.pop(0)
+    if not this_step.ran_latest_batch:
         pace.skip(planners[trainer].shapes_vary)
+        if planners[trainer].runs_records_alone and any(this_step.to_run):
+            gradients.after_omitted_pass(planners[trainer].state)
         pace.count_pass()
         return NoLoss(this_step.device)
     pace.wake(passes=1)
@@ -130,7 +134,7 @@ def training_step(original: Callable[..., Any], trainer: Any, *args: Any, **kwar
 
 def end_step(original: Callable[..., Any], trainer: Any, *args: Any, **kwargs: Any) -> Any:
     if trainer in planners:
-        planners[trainer].end_step()
+        planners[trainer].end_step(this_step.ran_latest_batch)
     this_step.is_skipped = False
     return original(trainer, *args, **kwargs)
 

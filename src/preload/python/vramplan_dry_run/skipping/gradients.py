@@ -68,6 +68,12 @@ def after_backward(accumulates: bool, asks_for_parameters: bool) -> None:
         pace.on_waking.append(make_real)
 
 
+def after_omitted_pass(model: ModelState) -> None:
+    """For one of which not even a skipped call was made."""
+    reached.append(model)
+    after_backward(accumulates=True, asks_for_parameters=False)
+
+
 def clip(original: Callable[..., Any], *args: Any, **kwargs: Any) -> Any:
     if pace.is_skipping and (borrowers := lent()):
         return torch.empty((), device=borrowers[0][0].device)

@@ -38,6 +38,7 @@ class Pace:
         self.has_loader = False
         self.models_running = 0
         self.passes_to_run = FIRST_PASSES
+        self.passes_after_news = PASSES_AFTER_NEWS
         self.next_check = 0  # the pass that is run in any case, for changes that cannot be seen from outside a model
         self.repeats = 0
         self.owed_bytes: Callable[[], int] = lambda: 0  # that skipped work would be holding
@@ -127,7 +128,7 @@ class Pace:
 
     def meet_unplanned(self, size: int) -> None:
         """New work in the middle of a skipped step has missed that step's activations. The run is then made again."""
-        self.wake()
+        self.wake(self.passes_after_news)
         if not self.open_calls:
             return
         self.unplanned_bytes += size

@@ -33,6 +33,14 @@ def is_plain_value(value: object) -> bool:
     return value is None or isinstance(value, (numbers.Number, str, enum.Enum, torch.dtype, torch.device))
 
 
+def has_padding(rows: Tensor) -> bool:
+    """Any zero of a mask. Among tokens, one in the middle of a row is a word like any other."""
+    if rows.count_nonzero() == rows.numel():
+        return False
+    is_mask = rows.dtype == torch.bool or rows.max() <= 1
+    return bool(is_mask or not rows[:, 0].all() or not rows[:, -1].all())
+
+
 class Shapes:
     """A batch's own numbers and texts are data, and a call's are part of its form."""
 
@@ -83,7 +91,7 @@ class Shapes:
         sizes = list(self.sides)
         for values in self.whole_numbers():
             if values.dim() == 2:
-                sizes.append(int(values.count_nonzero() < values.numel()))
+                sizes.append(int(has_padding(values)))
             if with_counts:
                 sizes.append(int((values > 0).sum() if values.dim() > 1 else values.sum()))
         return self.known_sizes.setdefault(with_counts, tuple(sizes))
