@@ -88,8 +88,9 @@ class Transformers(DryRunCase):
         lines = f"""{TRAINER}
             model.transformer.wte.requires_grad_(False)
             data = rows(62) + rows(1, 1024) + rows(9)
-            order = dict(per_device_train_batch_size=1, gradient_accumulation_steps=4, train_sampling_strategy="sequential")
-            Trainer(model, TrainingArguments("out", num_train_epochs=1, **order), train_dataset=data).train()
+            sizes = dict(per_device_train_batch_size=1, gradient_accumulation_steps=4, num_train_epochs=1)
+            arguments = TrainingArguments("out", train_sampling_strategy="sequential", **sizes)
+            Trainer(model, arguments, train_dataset=data).train()
             """
         skipped, whole = self.run_lines(lines), self.run_lines(lines, "--device h100-80gb --every-step")
         self.assertGreater(skipped.result["dry_run"]["steps_skipped"], 5)
