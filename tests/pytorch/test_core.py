@@ -18,6 +18,28 @@ class Answers(DryRunCase):
         seen = [ran.result["dry_run"][field] for field in ("complete", "not_reached", "steps_run", "steps_skipped")]
         self.assertEqual(seen, [True, [], 3, 0])
 
+    def test_looking_at_a_functions_frame_does_not_keep_its_tensors(self):
+        ran = self.run_lines("""
+            import gc
+            gc.disable()
+            model = torch.nn.Linear(64, 64).cuda()
+            optimiser = torch.optim.SGD(model.parameters())
+
+            def work():
+                scratch = torch.ones(1 << 28, device="cuda")
+                for batch in torch.utils.data.DataLoader(torch.ones(8, 64), 2):
+                    model(batch.cuda()).sum().backward()
+                    optimiser.step()
+                torch.save(model.state_dict(), "model.pt")
+                return scratch.sum().item()
+
+            for name in ("work", "from_pretrained", "evaluate", "generate", "save_model"):
+                work.__code__ = work.__code__.replace(co_name=name)
+                work()
+                assert torch.cuda.memory_allocated() < 1 << 30, name
+            """)
+        self.assertEqual(ran.status, 0, ran.err)
+
     def test_a_program_that_does_not_fit_is_told_what_the_whole_run_needs(self):
         ran = self.run_lines(
             """

@@ -56,25 +56,27 @@ def is_main_thread() -> bool:
     return threading.get_ident() == threading.main_thread().ident
 
 
-def innermost_frames() -> list[FrameType | None]:
-    """The backward pass has a thread of its own, which works for a line of the main thread's."""
-    if is_main_thread():
-        return [sys._getframe(1).f_back]
-    return [sys._getframe(1).f_back, sys._current_frames().get(threading.main_thread().ident or 0)]
+def main_threads_frame() -> FrameType | None:
+    """On another thread. The backward pass has one of its own, which works for a line of the main thread's."""
+    return None if is_main_thread() else sys._current_frames().get(threading.main_thread().ident or 0)
 
 
 def frames() -> Iterator[FrameType]:
-    for innermost in innermost_frames():
-        yield from outwards(innermost)
+    """It must keep no frame of ours in a variable: its caller's holds it in turn, and neither would be freed."""
+    yield from outwards(sys._getframe())
+    yield from outwards(main_threads_frame())
+
+
+def users_site_from(frame: FrameType | None) -> str | None:
+    while frame is not None:  # `outwards` would be several times as slow, and this runs for most operators
+        if is_the_users(frame.f_code.co_filename):
+            return site_of(frame.f_code.co_filename, frame.f_lineno)
+        frame = frame.f_back
+    return None
 
 
 def users_site() -> str | None:
-    for frame in innermost_frames():
-        while frame is not None:  # `frames` would be several times as slow, and this runs for most operators
-            if is_the_users(frame.f_code.co_filename):
-                return site_of(frame.f_code.co_filename, frame.f_lineno)
-            frame = frame.f_back
-    return None
+    return users_site_from(sys._getframe(1)) or users_site_from(main_threads_frame())
 
 
 def current_site() -> str:
