@@ -178,7 +178,11 @@ def megabytes_of(command: list[str], folder: Path) -> float:
 
 
 def measure(binaries: list[Path], arguments: str, folder: Path, runs: int) -> list[Cost]:
-    commands = [[str(binary.resolve()), *arguments.split()] for binary in binaries]
+    return measure_in_turn([[str(binary.resolve()), *arguments.split()] for binary in binaries], folder, runs)
+
+
+def measure_in_turn(commands: list[list[str]], folder: Path, runs: int) -> list[Cost]:
+    """So that a change in the machine's load moves them all alike."""
     rounds = [[seconds_of(command, folder) for command in commands] for _ in range(runs)]
     return [
         Cost(statistics.median(times), statistics.median(megabytes_of(command, folder) for _ in range(3)))
@@ -193,7 +197,8 @@ def print_costs(binary: Path, folder: Path, runs: int) -> None:
         print(f"| {case} | {cost.cells()} |", flush=True)
     print("\n| ten times the | time | memory |\n|---|---:|---:|")
     for case, (arguments, number) in GROWTH.items():
-        [small], [large] = (measure([binary], arguments.format(n), folder, runs) for n in (number, 10 * number))
+        commands = [[str(binary.resolve()), *arguments.format(n).split()] for n in (number, 10 * number)]
+        small, large = measure_in_turn(commands, folder, runs)
         print(f"| {case} | {large.cells_over(small)} |", flush=True)
 
 
