@@ -192,12 +192,13 @@ def measure_in_turn(commands: list[list[str]], folder: Path, runs: int) -> list[
 
 def print_costs(binary: Path, folder: Path, runs: int) -> None:
     print("| case | time | memory |\n|---|---:|---:|")
-    for case, arguments in CASES.items():
-        [cost] = measure([binary], arguments, folder, runs)
+    program = str(binary.resolve())
+    commands = [[program, *arguments.split()] for arguments in CASES.values()]
+    for case, cost in zip(CASES, measure_in_turn(commands, folder, runs), strict=True):
         print(f"| {case} | {cost.cells()} |", flush=True)
     print("\n| ten times the | time | memory |\n|---|---:|---:|")
     for case, (arguments, number) in GROWTH.items():
-        commands = [[str(binary.resolve()), *arguments.format(n).split()] for n in (number, 10 * number)]
+        commands = [[program, *arguments.format(n).split()] for n in (number, 10 * number)]
         small, large = measure_in_turn(commands, folder, runs)
         print(f"| {case} | {large.cells_over(small)} |", flush=True)
 
