@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <bit>
-#include <ranges>
 
 namespace vramplan::alloc {
 namespace {
@@ -56,7 +55,7 @@ const Entry* SizeIndex::Bin::first_from(const SizeKey& key) const {
 }
 
 void SizeIndex::Bin::append_to(std::vector<Block*>& blocks) const {
-  for (const Entry& entry : std::views::reverse(lowest_)) blocks.push_back(entry.block);
+  for (std::size_t at = lowest_.size(); at-- > 0;) blocks.push_back(lowest_[at].block);
   for (const Entry& entry : rest_) blocks.push_back(entry.block);
 }
 
