@@ -57,12 +57,12 @@ def is_main_thread() -> bool:
 
 
 def main_threads_frame() -> FrameType | None:
-    """On another thread. The backward pass has one of its own, which works for a line of the main thread's."""
+    """None on the main thread itself. The backward pass runs on another, for a line of the main thread's."""
     return None if is_main_thread() else sys._current_frames().get(threading.main_thread().ident or 0)
 
 
 def frames() -> Iterator[FrameType]:
-    """It must keep no frame of ours in a variable: its caller's holds it in turn, and neither would be freed."""
+    """Keep no frame of ours in a variable here. The caller's frame holds this generator, so that would be a cycle."""
     yield from outwards(sys._getframe())
     yield from outwards(main_threads_frame())
 
